@@ -1,0 +1,100 @@
+#include "runner.h"
+
+#include "deadline.h"
+#include "schedule_format.h"
+#include "verify.h"
+
+#include <cstdio>
+#include <fstream>
+
+namespace gpuci::harness {
+namespace {
+
+void runCase(Bench& bench, const Case& timed)
+{
+    Device& device = bench.device();
+    Workload workload(device, timed.launch);
+    std::vector<std::string> warnings;
+    if (timed.check) {
+        warnings = verify(device, workload, *timed.check, timed.seed);
+    } else {
+        workload.fill(timed.seed, subjectPoison);
+        workload.runOnce(); // loads its code, which a gate would wait on for ever
+    }
+    workload.fill(timed.seed, subjectPoison);
+    workload.remember();
+
+    Record result = [&] {
+        Measurement measurement(bench, timed, [&] { workload.restore(); });
+        while (measurement.next())
+            workload.launch();
+        return measurement.result();
+    }();
+    workload.checkGuards();
+
+    if (timed.check) {
+        try {
+            // New inputs catch code that only works once. A file answers only the first ones.
+            verify(device, workload, *timed.check, timed.seed + (timed.check->reference ? 1 : 0));
+        } catch (const WrongOutput& error) {
+            throw WrongOutput(std::string("right on its first run, but not after it was timed: ") + error.what());
+        }
+    }
+    const Geometry& geometry = workload.geometry();
+    if (timed.launch.kind == Launch::Kind::Kernel)
+        result.numbers("grid", {geometry.grid.begin(), geometry.grid.end()})
+            .numbers("block", {geometry.block.begin(), geometry.block.end()});
+    result.number("occupancy", workload.occupancy()).flag("checked", timed.check.has_value()).texts("warnings", warnings).send();
+}
+
+bool usable(Device& device)
+{
+    try {
+        device.synchronize();
+        return true;
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
+} // namespace
+
+Schedule loadSchedule(const std::string& path)
+{
+    std::ifstream file(path, std::ios::binary);
+    return readSchedule(file);
+}
+
+bool runSchedule(Bench& bench, const Schedule& schedule)
+{
+    for (const Case& timed : schedule.cases) {
+        // The mark outlives a crash or a hang, so the processes that follow leave that case out.
+        const std::string mark = "unfinished." + std::to_string(timed.id);
+        if (std::ifstream(mark))
+            continue;
+        std::ofstream{mark};
+        Record("begin").number("case", timed.id).send();
+        const Deadline deadline(timed.id, timed.timeout);
+        const auto report = [&](const char* kind, const std::exception& error) {
+            std::fflush(nullptr);
+            Record("failure").number("case", timed.id).text("kind", kind).text("message", error.what()).send();
+        };
+        try {
+            runCase(bench, timed);
+            std::remove(mark.c_str());
+        } catch (const DoesNotFit& error) {
+            report("does_not_fit", error);
+        } catch (const WrongOutput& error) {
+            report("wrong_output", error);
+            if (!bench.device().facts().gpu)
+                return false; // on a CPU, a stray write may have hit the harness itself
+        } catch (const std::exception& error) {
+            report("runtime_error", error);
+        }
+        if (!usable(bench.device()))
+            return false;
+    }
+    return true;
+}
+
+} // namespace gpuci::harness

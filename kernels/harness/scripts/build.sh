@@ -1,0 +1,148 @@
+# shellcheck shell=sh disable=SC2154
+# Builds the harness, and the units that the application describes. A unit is a folder holding
+# wrappers around the user's files and a build.sh that calls one of the make_ functions.
+# nvcc hands its arguments to a shell, so every path it sees is a link with a plain name.
+
+# in_parallel FUNCTION WORD...: one lane for each processor, each taking the next word not yet claimed.
+in_parallel() {
+  action=$1
+  shift
+  lanes=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+  lanes=$((lanes > 32 ? 32 : lanes))
+  lanes=$((lanes > $# ? $# : lanes))
+  while [ $((lanes -= 1)) -ge 0 ]; do
+    (for word; do
+      if (set -C && true >"$word.claimed") 2>/dev/null; then ("$action" "$word"); fi
+    done) &
+  done
+  wait
+}
+
+compile_harness_file() {
+  case $backend in
+  cuda) set -- "$1" -Icupti/include ;;
+  hip) set -- "$1" -DGPUCI_HIP -x c++ -D__HIP_PLATFORM_AMD__ ;;
+  opencl) set -- "$1" -Ikhronos ;;
+  esac
+  file=$1
+  shift
+  "$compiler" -std=c++17 -O2 "$@" -c "$file" -o "objects/$(basename "$file" .cpp).o" >>log 2>&1 || true >failed
+}
+
+link_harness() {
+  case $backend in
+  cuda) "$compiler" "$@" -lcuda -ldl -lpthread ;;
+  hip) "$compiler" "$@" -ldl -lpthread ;;
+  opencl) if [ "$(uname)" = Darwin ]; then "$compiler" "$@" -framework OpenCL; else "$compiler" "$@" -l:libOpenCL.so.1 -ldl -lpthread; fi ;;
+  esac
+}
+
+build_harness() (
+  use_toolchain "$1"
+  tell backend "$1"
+  cp -R "$cache/$harness_sources" "harness.$1" && cd "harness.$1" && mkdir objects || exit
+  case $1 in
+  cuda) ln -s "$toolkit/extras/CUPTI" cupti && set -- devices/stream_device.cpp devices/cuda.cpp devices/cupti.cpp ;;
+  hip) set -- devices/stream_device.cpp devices/hip.cpp ;;
+  opencl) set -- devices/opencl*.cpp ;;
+  esac
+  in_parallel compile_harness_file "$@" ./*.cpp
+  if [ ! -e failed ] && link_harness objects/*.o -o harness >>log 2>&1; then
+    rm objects/main.o
+    cd .. && keep "harness.$backend" "$harness"
+  else
+    send_log "harness.$backend" log
+  fi
+)
+
+# Below, $arch and the arguments are the unit's own.
+
+compile() {
+  case $backend in
+  cuda) "$compiler" "$@" "-arch=$arch" ;;
+  hip) "$compiler" "$@" "--offload-arch=$arch" ;;
+  opencl) "$compiler" "$@" ;;
+  esac
+}
+
+# What the preprocessor makes of the user's own files.
+make_tokens() {
+  if [ "$backend" = hip ]; then set -- "$@" --cuda-device-only; fi
+  compile "$@" -E -MD -MF main.d main.* -o preprocessed &&
+    awk '/^# [0-9]+ "/ { ours = /"(\.\/)?gpuci_(root|include)/; next } ours && NF' preprocessed >product && rm preprocessed
+}
+
+make_kernels() {
+  case $backend in
+  cuda) compile "$@" -cubin -Xptxas -v -MD -MF main.d main.cu -o module ;;
+  hip) compile "$@" --genco --no-gpu-bundle-output -Rpass-analysis=kernel-resource-usage -MD -MF main.d main.hip -o module ;;
+  opencl) "$cache/$harness/harness" build "$device" main.cl "$*" module 3>product && return ;;
+  esac && ln -s module product
+}
+
+make_objects() {
+  case $backend in
+  cuda) set -- "$@" -Xcompiler -fPIC -Xcompiler -fvisibility=hidden -Xptxas -v ;;
+  hip) set -- "$@" -fPIC -fvisibility=hidden -Rpass-analysis=kernel-resource-usage ;;
+  opencl) set -- "$@" -fPIC -fvisibility=hidden ;;
+  esac
+  for file in main.* extra*.*; do
+    if [ -e "$file" ]; then compile "$@" -c -MD -MF "${file%.*}.d" "$file" -o "${file%.*}.o" || return; fi
+  done
+  ln -s main.o product
+}
+
+make_library() {
+  make_objects "$@" && compile -shared ./*.o "$@" -o module
+}
+
+make_program() {
+  ln -s "$cache/$harness/objects" gpuci_objects
+  if [ "$backend" = cuda ]; then set -- "$@" -lcuda; fi
+  make_objects "$@" && compile ./*.o gpuci_objects/*.o "$@" -ldl -lpthread -o module
+}
+
+# The unit's name covers all that was sent; this covers the host's own headers.
+headers_checksum() {
+  cat ./*.d 2>/dev/null | sed -e 's/^[^ ]* *: //' -e 's/\\$//' | xargs cksum 2>/dev/null | cksum
+}
+
+# shellcheck disable=SC1091
+run_build() { . ./build.sh; }
+
+build_unit() {
+  entry=unit-$1-$toolchain
+  if cached "$entry" && (cd "$cache/$entry" && [ "$(headers_checksum)" = "$(cat checksum)" ]); then
+    ln -s "$cache/$entry" "built/$1"
+    return
+  fi
+  cd "units/$1" && ln -s "$cache/$harness_sources" gpuci_harness || return
+  # The compiler's own temporary files go where there is known to be room.
+  export TMPDIR=.
+  limit "$build_seconds" run_build >log 2>&1 3>&-
+  status=$?
+  echo "$status" >"$job/built/$1.status"
+  if [ "$status" -ne 0 ]; then
+    ln -s "$PWD" "$job/built/$1"
+    return
+  fi
+  headers_checksum >checksum
+  cd "$job" && rm -rf "${cache:?}/$entry" && keep "units/$1" "$entry" && ln -s "$cache/$entry" "built/$1"
+}
+
+# build_units BACKEND SECONDS UNIT...
+build_units() (
+  use_toolchain "$1"
+  build_seconds=$2
+  shift 2
+  mkdir -p built
+  in_parallel build_unit "$@"
+  for unit; do
+    status=cached
+    if [ -e "built/$unit.status" ]; then read -r status <"built/$unit.status"; fi
+    if [ ! -d "built/$unit" ] || [ -z "$status" ]; then exit 1; fi
+    tell "status.$unit" "$status"
+    send_log "log.$unit" "built/$unit/log"
+    if [ "$status" = 0 ] || [ "$status" = cached ]; then send_file "product.$unit" <"built/$unit/product"; fi
+  done
+)
