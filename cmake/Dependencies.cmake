@@ -1,0 +1,16 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Sql)
+find_package(Boost REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
+pkg_check_modules(yaml-cpp REQUIRED IMPORTED_TARGET yaml-cpp)
+
+# Before 1.11, libssh2 cannot log in with RSA keys. ./bootstrap builds a newer one here if need be.
+list(PREPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/build/libssh2)
+pkg_check_modules(libssh2 IMPORTED_TARGET libssh2>=1.11)
+if(NOT libssh2_FOUND)
+    message(FATAL_ERROR "libssh2 1.11 or later is needed. Install it, or on Debian run ./bootstrap build.")
+endif()

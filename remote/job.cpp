@@ -1,0 +1,194 @@
+#include "remote/job.h"
+
+#include "remote/text.h"
+
+#include <QDeadlineTimer>
+#include <QFile>
+#include <QJsonDocument>
+#include <QRandomGenerator>
+
+namespace gpuci::remote {
+namespace {
+
+constexpr qint64 heartbeatMilliseconds = 2000;
+constexpr qsizetype frameBytes = 1 << 20;
+constexpr qsizetype longestLine = 64 << 20;
+constexpr std::chrono::seconds greetingTimeout{60};
+
+// Means the same to sh, tcsh and fish. `read` takes exactly one line and leaves the rest.
+constexpr auto startCommand = R"(exec sh -c 'IFS= read -r supervisor; eval "$supervisor"')";
+
+QByteArray supervisorLine(const Environment& environment)
+{
+    QString script = exports(environment.variables) + text("id={:016x}\n", QRandomGenerator::system()->generate64());
+    for (const char* name : {"messages", "processes", "cache", "lease", "supervisor"}) {
+        QFile file(text(":/remote/{}.sh", name));
+        file.open(QIODevice::ReadOnly);
+        while (!file.atEnd())
+            if (const QByteArray line = file.readLine().trimmed(); !line.startsWith('#'))
+                script += QString::fromUtf8(line) + '\n';
+    }
+    return text("eval \"$(printf %b {})\"\n", quote(script.replace('\\', R"(\\)").replace('\n', R"(\n)"))).toUtf8();
+}
+
+} // namespace
+
+QString Reply::fact(const QString& key) const
+{
+    const auto found = facts.find(key);
+    return found == facts.end() ? QString() : found->second;
+}
+
+QByteArray Reply::file(const QString& name) const
+{
+    const auto found = files.find(name);
+    return found == files.end() ? QByteArray() : found->second;
+}
+
+Job::Job(Host& host, const Environment& environment, std::stop_token stop)
+    : m_stop(std::move(stop))
+    , m_stream(host.start(startCommand, m_stop))
+{
+    m_sinceHeartbeat.start();
+    m_stream->send(supervisorLine(environment));
+    if (!environment.setup.isEmpty())
+        queue("run_setup", {{"setup.sh", (exports(environment.variables) + environment.setup + '\n').toUtf8()}});
+}
+
+void Job::queue(const QString& script, std::vector<File> files)
+{
+    files.push_back({"task.sh", script.toUtf8()});
+    upload(files, "task");
+}
+
+void Job::offer(const Parcel& parcel)
+{
+    queue(text("if cached {0}; then tell parcel {0}; fi", parcel.name()));
+}
+
+void Job::deliver(const Parcel& parcel)
+{
+    if (m_parcels.insert(parcel.name()).second)
+        upload(parcel.files(), "parcel " + parcel.name());
+}
+
+void Job::upload(const std::vector<File>& files, const QString& command)
+{
+    writeTar(files, [this](const QByteArray& piece) {
+        for (qsizetype start = 0; start < piece.size(); start += 2 * frameBytes) {
+            const QByteArray frame = piece.mid(start, 2 * frameBytes);
+            m_stream->send("data " + QByteArray::number(frame.size()) + '\n' + frame);
+            while (m_stream->unsent() > frameBytes)
+                pump();
+        }
+    });
+    m_stream->send(command.toUtf8() + '\n');
+    ++m_unfinished;
+}
+
+void Job::finish(const Listener& listener, std::optional<std::chrono::seconds> silence)
+{
+    QElapsedTimer quiet;
+    quiet.start();
+    while (m_unfinished > 0) {
+        if (const auto line = nextLine()) {
+            dispatch(*line, listener);
+            if (m_greeted)
+                quiet.restart();
+            continue;
+        }
+        const std::chrono::milliseconds waited(quiet.elapsed());
+        if (!m_greeted && waited > greetingTimeout)
+            throw Error(Step::Folder,
+                text("the login shell never ran our command. Does a start-up file wait for input? It printed: {}",
+                    QString::fromUtf8(m_chatter)));
+        if (silence && waited > *silence)
+            throw Silence(text("the host said nothing for {} s", silence->count()));
+        pump();
+    }
+}
+
+Reply Job::run(const QString& script, std::vector<File> files)
+{
+    queue(script, std::move(files));
+    Reply reply;
+    finish({.fact = [&](const QString& key, const QString& value) { reply.facts.emplace(key, value); },
+        .file = [&](const QString& name, const QByteArray& piece) { reply.files[name] += piece; },
+        .record = [&](const QJsonObject& record) { reply.records.push_back(record); }});
+    return reply;
+}
+
+void Job::pump()
+{
+    throwIfStopped(m_stop);
+    if (m_sinceHeartbeat.hasExpired(heartbeatMilliseconds)) {
+        m_stream->send("beat\n");
+        m_sinceHeartbeat.restart();
+    }
+    try {
+        m_received += m_stream->exchange(waitSlice);
+    } catch (const Error& error) {
+        explainEnd(error);
+        throw;
+    }
+    if (m_received.size() > longestLine && !m_received.contains('\n'))
+        m_received.clear();
+}
+
+void Job::explainEnd(const Error& error)
+{
+    m_received += '\n';
+    while (const auto line = nextLine())
+        dispatch(*line, {}); // throws if the supervisor gave a reason
+    if (!m_greeted && !m_chatter.trimmed().isEmpty())
+        throw Error(Step::Folder,
+            text("cannot start sh on the host ({}). The login printed: {}", error.what(), QString::fromUtf8(m_chatter).trimmed()));
+}
+
+std::optional<QByteArray> Job::nextLine()
+{
+    const qsizetype end = m_received.indexOf('\n');
+    if (end < 0)
+        return std::nullopt;
+    QByteArray line = m_received.first(end);
+    m_received.remove(0, end + 1);
+    return line;
+}
+
+void Job::dispatch(const QByteArray& line, const Listener& listener)
+{
+    if (!line.startsWith("@gpuci ")) {
+        if (!m_greeted) {
+            m_chatter = (m_chatter + line + '\n').right(1000);
+        } else if (m_openFile) {
+            m_undecoded += line;
+            const qsizetype whole = m_undecoded.size() / 4 * 4;
+            if (listener.file)
+                listener.file(*m_openFile, QByteArray::fromBase64(m_undecoded.first(whole)));
+            m_undecoded.remove(0, whole);
+        } else if (const QJsonDocument json = QJsonDocument::fromJson(line); json.isObject() && listener.record) {
+            listener.record(json.object());
+        }
+        return;
+    }
+    m_greeted = true;
+    m_openFile.reset();
+    m_undecoded.clear();
+    const QString message = QString::fromUtf8(line);
+    const QString key = message.section(' ', 1, 1);
+    const QString value = message.section(' ', 2);
+    if (key == "fatal")
+        throw Error(Step::Folder, value);
+    if (key == "lost")
+        throw Error(Step::Link, value);
+    if (key == "done")
+        --m_unfinished;
+    else if (key == "parcel")
+        m_parcels.insert(value);
+    else if (key == "file")
+        m_openFile = value;
+    else if (listener.fact)
+        listener.fact(key, value);
+}
+
+} // namespace gpuci::remote

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "remote/host.h"
+#include "remote/parcel.h"
+#include "remote/shell.h"
+
+#include <QElapsedTimer>
+#include <QJsonObject>
+#include <map>
+#include <optional>
+#include <set>
+
+namespace gpuci::remote {
+
+/// What a task sends back while it runs. The sh functions are those of scripts/.
+struct Listener {
+    std::function<void(const QString& key, const QString& value)> fact; ///< From `tell`.
+    std::function<void(const QString& name, const QByteArray& piece)> file; ///< From `send_file`.
+    std::function<void(const QJsonObject&)> record; ///< A line of JSON written to descriptor 3.
+};
+
+/// All that a short task sent back.
+struct Reply {
+    std::multimap<QString, QString> facts;
+    std::map<QString, QByteArray> files;
+    std::vector<QJsonObject> records;
+
+    QString fact(const QString& key) const;
+    QByteArray file(const QString& name) const;
+};
+
+struct Environment {
+    std::vector<Variable> variables;
+    QString setup; ///< Shell lines that a login shell runs once; every task sees what they export.
+};
+
+/// A conversation with the supervisor on one host. Tasks are sh scripts that run there one after
+/// another, in a private folder. Destroying the job, or losing the link, ends all they started.
+class Job {
+public:
+    Job(Host& host, const Environment& environment, std::stop_token stop);
+
+    /// Sends a task, with files for its folder, without waiting for earlier ones.
+    void queue(const QString& script, std::vector<File> files = {});
+    /// Waits for all queued tasks. Throws Error if one fails, or says nothing for `silence`.
+    void finish(const Listener& listener, std::optional<std::chrono::seconds> silence = {});
+    Reply run(const QString& script, std::vector<File> files = {});
+
+    /// Queues the question whether the host has this parcel already.
+    void offer(const Parcel& parcel);
+    /// Queues the parcel, unless it is known to be there. Tasks find it in "$cache/NAME".
+    void deliver(const Parcel& parcel);
+
+private:
+    void upload(const std::vector<File>& files, const QString& command);
+    void pump();
+    std::optional<QByteArray> nextLine();
+    void dispatch(const QByteArray& line, const Listener& listener);
+    /// Throws a better explanation than `error`, if the host gave one.
+    void explainEnd(const Error& error);
+
+    std::stop_token m_stop;
+    std::unique_ptr<Stream> m_stream;
+    QElapsedTimer m_sinceHeartbeat;
+    QByteArray m_received;
+    int m_unfinished = 0;
+    bool m_greeted = false;
+    QByteArray m_chatter; ///< The end of what the login printed before the supervisor spoke.
+    std::optional<QString> m_openFile;
+    QByteArray m_undecoded;
+    std::set<QString> m_parcels;
+};
+
+} // namespace gpuci::remote

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QByteArray>
+#include <QString>
+#include <functional>
+#include <vector>
+
+namespace gpuci::remote {
+
+/// A file to send: in memory or, if `diskPath` is set, read as it is sent.
+struct File {
+    QString path; ///< Relative, with no "..".
+    QByteArray content;
+    QString diskPath = {};
+    bool executable = false;
+
+    qint64 size() const;
+    /// Hands over the content a piece at a time.
+    void read(const std::function<void(const QByteArray&)>& take) const;
+};
+
+/// Files that a host keeps in its cache under a name that follows from their content.
+class Parcel {
+public:
+    explicit Parcel(std::vector<File> files);
+
+    const QString& name() const { return m_name; }
+    const std::vector<File>& files() const { return m_files; }
+
+private:
+    std::vector<File> m_files;
+    QString m_name;
+};
+
+/// Enough of a SHA-256 to name things by.
+QString contentHash(const QByteArray& content);
+
+/// Hands over a tar archive of the files a piece at a time.
+void writeTar(const std::vector<File>& files, const std::function<void(const QByteArray&)>& take);
+
+} // namespace gpuci::remote

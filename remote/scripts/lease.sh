@@ -1,0 +1,49 @@
+# shellcheck shell=sh disable=SC2154
+# One lease for each physical device, shared by all users of the machine. A lease is a symbolic
+# link that names its holder: it is made in one step, and nobody writes through it.
+
+choose_lease_folder() {
+  for leases in "${GPUCI_LEASE_DIR:-/tmp/gpuci-leases}" /var/tmp/gpuci-leases /dev/shm/gpuci-leases "${cache%/*}/leases"; do
+    if [ ! -d "$leases" ]; then mkdir -m 777 "$leases" 2>/dev/null; fi
+    if [ -d "$leases" ] && [ -w "$leases" ] && [ ! -h "$leases" ]; then return; fi
+  done
+}
+
+# lease DEVICE: waits for it. A holder whose pulse has stopped for 15 s is dead.
+lease() {
+  true >"$job/lease.$1"
+  holder='' pulse='' still=0 looks=0
+  until ln -s "$id $(id -un 2>/dev/null || id -u) (process $$), since $(date '+%H:%M:%S %Z')" "$leases/$1" 2>/dev/null; do
+    last_holder=$holder last_pulse=$pulse
+    holder=$(readlink "$leases/$1")
+    pulse="$holder $(readlink "$leases/$1.pulse")"
+    case $holder in "$id "*) return ;; esac
+    if [ -n "$holder" ] && { [ "$holder" != "$last_holder" ] || [ $((looks += 1)) -gt 100 ]; }; then
+      looks=0
+      tell waiting "${holder#* }"
+    fi
+    if [ "$pulse" = "$last_pulse" ]; then still=$((still + 1)); else still=0; fi
+    if [ "$still" -gt 150 ]; then
+      # Only one waiter can make this link, so only one removes the dead lease.
+      if [ -n "$holder" ] && ln -s "$id" "$leases/$1.broken.${holder%% *}"; then rm -f "$leases/$1"; fi
+      if [ "$still" -gt 300 ]; then
+        tell fatal "cannot take a lease in $leases. Make it writable for all users, or set GPUCI_LEASE_DIR in the target's env."
+        exit 1
+      fi
+    fi
+    sleep 0.1
+  done
+  tell leased "$1"
+}
+
+for_held_leases() {
+  for wanted in "$job"/lease.*; do
+    if [ ! -e "$wanted" ]; then continue; fi
+    held=$leases/${wanted##*/lease.}
+    case $(readlink "$held") in "$id "*) "$1" ;; esac
+  done
+}
+
+pulse_lease() { ln -sfn "$tick" "$held.pulse"; }
+drop_lease() { rm -f "$held.pulse" "$held".broken.* "$held" "$wanted"; }
+release_leases() { for_held_leases drop_lease; }

@@ -1,0 +1,120 @@
+# shellcheck shell=sh disable=SC2154
+# Runs on the host for as long as a job lasts, as three processes:
+#
+#   the reader    takes "data BYTES", "task", "parcel NAME" and "beat" from the application
+#   the worker    runs the tasks in order
+#   the watchdog  enforces time limits, and ends the job when the heartbeat stops
+#
+# The other files in this folder are put before it.
+
+# shellcheck disable=SC2046
+clean_up() {
+  trap '' HUP INT TERM PIPE
+  end_trees "$worker" $(marked_processes)
+  release_leases
+  if [ $# -gt 0 ]; then tell "$@"; fi
+  cd /
+  if [ -e "$job/grew" ]; then grew=yes; fi
+  rm -rf "$job" || { chmod -R u+w "$job" && rm -rf "$job"; }
+  if [ "${grew-}" = yes ]; then prune_cache </dev/null >/dev/null 2>&1 3>&- 4>&- & fi
+}
+
+finish() {
+  end_trees "$watchdog"
+  clean_up "$@"
+  exit 0
+}
+
+# `module` and its like are shell functions, which only a login shell has.
+run_setup() {
+  login=$(command -v bash || command -v sh)
+  # shellcheck disable=SC2016
+  limit 300 "$login" -l -c 'cd; gpuci_job=$1; set --; . "$gpuci_job/setup.sh" && /bin/sh -c "export -p" >"$gpuci_job/env.sh"' \
+    setup "$job" >setup.log 2>&1 3>&- && [ -s env.sh ] && return
+  tell fatal "the target's setup failed: $(last_words setup.log)"
+  return 1
+}
+
+# shellcheck disable=SC1091
+run_task() {
+  if [ "$2" = parcel ]; then
+    mkdir "parcel.$1" && (cd "parcel.$1" && tar xf "../$1.tar") && rm "$1.tar" && keep "parcel.$1" "$3"
+  else
+    tar xf "$1.tar" || return
+    if [ -s env.sh ]; then . ./env.sh; fi
+    cd "$job" && . ./task.sh
+  fi
+}
+
+work() {
+  export GPUCI_JOB="$id"
+  while read -r number kind name; do
+    (run_task "$number" "$kind" "$name") </dev/null >task.log 2>&1
+    status=$?
+    if [ "$status" -eq 0 ]; then
+      tell 'done'
+    elif [ "$status" -gt 128 ]; then
+      tell lost "our process on the host was killed by signal $((status - 128))"
+    else
+      tell fatal "a step failed in $job (is its disk full?): $(last_words task.log)"
+    fi
+  done
+}
+
+watch() {
+  tick=0 silent=0
+  while [ "$silent" -lt 40 ] && kill -0 $$ && kill -0 "$worker"; do
+    sleep 1 3>&-
+    tick=$((tick + 1)) silent=$((silent + 1))
+    if [ -e beat ]; then rm -f beat && silent=0; fi
+    true >alive
+    for_held_leases pulse_lease
+    enforce_deadlines
+  done
+  kill -s KILL $$
+  clean_up
+}
+
+# dd is the one tool that never reads more than it is asked for, though it may read less.
+receive() {
+  goal=$((received + $1))
+  while [ "$received" -lt "$goal" ]; do
+    left=$((goal - received)) before=$received
+    block=$((left < 32768 ? left : 32768))
+    dd bs="$block" count=$((left / block)) >>incoming 2>/dev/null ||
+      finish fatal "cannot write to $job. Free some space, or set GPUCI_WORK_DIR in the target's env."
+    received=$(($(wc -c <incoming)))
+    if [ "$received" -eq "$before" ]; then finish; fi
+    true >beat
+  done
+}
+
+exec 3>&1
+umask 077
+command -v base64 >/dev/null || { tell fatal "the host has no base64 program; install coreutils" && exit 1; }
+choose_folder || exit 1
+choose_lease_folder
+exec >/dev/null 2>&1
+tell hello
+mkfifo queue || { tell fatal "cannot make a pipe in $job. Set GPUCI_WORK_DIR in the target's env." && exit 1; }
+work <queue &
+worker=$!
+watch </dev/null &
+watchdog=$!
+exec 4>queue
+trap finish HUP INT TERM PIPE
+
+count=0 received=0
+while read -r command argument; do
+  case $command in
+  beat) true >beat ;;
+  data) receive "$argument" ;;
+  task | parcel)
+    count=$((count + 1)) received=0
+    mv incoming "$count.tar"
+    echo "$count $command $argument" >&4
+    ;;
+  *) finish lost "the host received something that we did not send" ;;
+  esac
+done
+finish
