@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/options.h"
+#include "core/result/outcome.h"
+
+namespace gpuci::commands {
+
+// Each may throw InputError.
+
+ExitCode test(const Options& options);
+ExitCode compile(const Options& options);
+ExitCode compare(const Options& options);
+ExitCode calibrate(const Options& options);
+
+ExitCode init(const Options& options);
+ExitCode targets(const Options& options);
+ExitCode check(const Options& options);
+
+ExitCode saveBaseline(const Options& options);
+ExitCode listBaselines(const Options& options);
+ExitCode showBaseline(const Options& options);
+ExitCode deleteBaseline(const Options& options);
+
+ExitCode listHistory(const Options& options);
+ExitCode showHistory(const Options& options);
+ExitCode exportHistory(const Options& options);
+ExitCode pruneHistory(const Options& options);
+
+} // namespace gpuci::commands

@@ -1,0 +1,22 @@
+#pragma once
+
+// What the commands that run the engine share.
+
+#include "app/options.h"
+#include "core/engine/engine.h"
+
+namespace gpuci::commands {
+
+/// The chosen benchmarks and targets, without a baseline. Prints the project's warnings.
+Request requestFor(const Options& options);
+
+/// Runs it with progress, prompts and Ctrl-C. With `record`, each case goes into the history as it finishes.
+Measured runOnTerminal(const Request& request, const Options& options, bool record);
+
+/// A result file, one of the project's baselines, or a run from the history.
+Run findResult(const QString& name, const Options& options);
+
+/// Saves it and says so. False if no row was fit to save.
+bool saveAsBaseline(const QString& name, const Run& run, const QDir& project, bool replace);
+
+} // namespace gpuci::commands

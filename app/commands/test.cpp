@@ -1,0 +1,70 @@
+#include "app/commands/commands.h"
+#include "app/commands/running.h"
+#include "app/terminal/console.h"
+#include "app/terminal/interrupt.h"
+#include "app/terminal/result_view.h"
+#include "core/engine/baseline_sources.h"
+#include "core/plan/watch.h"
+#include "core/store/baselines.h"
+
+namespace gpuci::commands {
+namespace {
+
+Request judgedRequest(const Options& options)
+{
+    Request request = requestFor(options);
+    const Project& project = request.candidate->project;
+    const Baselines baselines(project.folder);
+    if (!options.saveBaseline.isEmpty())
+        baselines.requireFree(options.saveBaseline, options.replace);
+    if (!options.against.isEmpty())
+        request.baseline = gitBaseline(options.against, project, options.selection);
+    if (!options.baseline.isEmpty()) {
+        request.baseline = savedBaseline(options.baseline, baselines.load(options.baseline), !options.stored, project, options.selection);
+        if (!options.stored && request.rerun() == nullptr)
+            console::warn({text("the baseline {} holds no sources, so its stored numbers are used", options.baseline)});
+    }
+    const bool verdict = request.baseline || !options.saveBaseline.isEmpty();
+    request.settings.processes = options.processes.value_or(verdict ? processesForVerdict : processesForFigure);
+    return request;
+}
+
+ExitCode runOnce(const Request& request, const Options& options)
+{
+    const Run run = runOnTerminal(request, options, true).run;
+    const ExitCode code = present(run, options);
+    if (options.saveBaseline.isEmpty() || run.interrupted)
+        return code;
+    const bool saved = saveAsBaseline(options.saveBaseline, run, request.candidate->project.folder, options.replace);
+    return saved || code == ExitCode::Usage ? code : ExitCode::Failed;
+}
+
+ExitCode watch(const Options& options)
+{
+    Request request = judgedRequest(options);
+    Watch files(*request.candidate);
+    runOnce(request, options);
+    while (!interruption().stop_requested()) {
+        console::note("Watching for changes; Ctrl-C stops.");
+        if (!files.waitForChange(interruption()))
+            break;
+        try {
+            request = judgedRequest(options);
+            request.candidate = files.affected(*request.candidate);
+            runOnce(request, options);
+        } catch (const InputError& error) {
+            console::error(error.what());
+        }
+    }
+    return ExitCode::Interrupted;
+}
+
+} // namespace
+
+ExitCode test(const Options& options)
+{
+    prepareOutputs(options);
+    return options.watch ? watch(options) : runOnce(judgedRequest(options), options);
+}
+
+} // namespace gpuci::commands

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/engine/request.h"
+#include "core/plan/selection.h"
+
+namespace gpuci {
+
+/// All that the command line can say. Each command reads its own part.
+struct Options {
+    Selection selection;
+    Settings settings;
+    std::optional<int> processes;
+    bool verbose = false;
+    bool watch = false;
+    QString json; ///< A file, or "-".
+
+    QString baseline;
+    QString against;
+    bool stored = false;
+    bool allowInconclusive = false;
+    QString saveBaseline;
+    bool replace = false;
+
+    QStringList architectures;
+    QStringList operands; ///< Names, files and run ids, for commands other than `test`.
+    QString path;
+    int rounds = 10;
+
+    bool allProjects = false;
+    QString branch;
+    QString since;
+    int limit = 20;
+    std::optional<int> keep;
+    std::optional<int> olderThanDays;
+};
+
+} // namespace gpuci

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QStringList>
+
+/// All that the program prints. Text from users and hosts loses its control characters here.
+namespace gpuci::console {
+
+enum class Tone { Plain, Good, Bad, Doubtful, Faint };
+
+/// A line of the answer, on standard output.
+void say(const QString& text, Tone tone = Tone::Plain);
+/// From now on the answer goes to standard error, and leaves standard output to a report.
+void reserveStandardOutput();
+/// Writes a report to a file, or for "-" to standard output.
+void writeReport(const QString& destination, const QByteArray& content);
+
+// These go to standard error.
+void note(const QString& text);
+void warn(const QStringList& warnings);
+void error(const QString& text);
+
+bool isLive();
+/// Lines that stay below everything else on a terminal, until they are replaced.
+void setStatus(const QStringList& lines);
+
+/// Takes the status lines down, and keeps all other output back, for as long as it lives.
+class Exclusive {
+public:
+    Exclusive();
+    Q_DISABLE_COPY_MOVE(Exclusive)
+    ~Exclusive();
+};
+
+/// Columns that line up. Those with nothing in them are left out.
+class Table {
+public:
+    struct Cell {
+        QString text;
+        Tone tone = Tone::Plain;
+    };
+
+    /// A heading that starts with ">" is of a column that is aligned right.
+    explicit Table(QStringList headings);
+    void add(std::vector<Cell> row) { m_rows.push_back(std::move(row)); }
+    void print() const;
+
+private:
+    QStringList m_headings;
+    std::vector<std::vector<Cell>> m_rows;
+};
+
+} // namespace gpuci::console

@@ -1,0 +1,45 @@
+#include "app/terminal/progress_view.h"
+
+#include "app/terminal/console.h"
+#include "core/report/units.h"
+
+namespace gpuci {
+
+ProgressView::ProgressView(bool verbose)
+    : m_verbose(verbose)
+{
+}
+
+ProgressView::~ProgressView()
+{
+    console::setStatus({});
+}
+
+void ProgressView::progressed(const Progress& progress)
+{
+    if (console::isLive()) {
+        m_lines[progress.target] = text("{}: {} of {} done; {}", progress.target, progress.finished, progress.total, progress.activity);
+        console::setStatus(m_lines.values());
+        return;
+    }
+    const QString step = progress.activity.startsWith("measuring") ? "measuring" : progress.activity;
+    if (std::exchange(m_lines[progress.target], step) != step && step != "done")
+        console::note(text("[{}] {}", progress.target, step));
+}
+
+void ProgressView::logged(const QString& target, const QString& words)
+{
+    if (m_verbose)
+        console::note(text("[{}] ", target) + words.trimmed().replace('\n', text("\n[{}] ", target)));
+}
+
+void ProgressView::finished(const CaseResult& result)
+{
+    if (console::isLive() || result.status == Status::Skipped)
+        return;
+    const QString figure =
+        result.metrics.empty() ? nameOf(result.status) : formatValue(result.metrics.front().value(), result.metrics.front().unit);
+    console::note(text("[{}] {}: {}", result.target, result.label(), figure));
+}
+
+} // namespace gpuci

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/options.h"
+#include "core/result/outcome.h"
+
+namespace gpuci {
+
+/// Fails early, before anything is measured, if a report could not be written.
+void prepareOutputs(const Options& options);
+
+/// Prints the run, writes the reports that were asked for, and returns its exit code.
+ExitCode present(const Run& run, const Options& options);
+
+} // namespace gpuci

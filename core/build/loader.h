@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/build/compiler.h"
+
+namespace gpuci {
+
+/// A build that did not give what a case needs.
+struct BuildFailure {
+    Status status;
+    QString message;
+};
+
+/// A kernel, launcher or program, built on the host, with all that is known of it.
+struct Loaded {
+    QString modulePath;
+    Function function;
+    std::vector<FunctionParameter> symbols;
+    std::vector<size_t> initPositions;
+    Usage usage;
+    QStringList warnings;
+    QString diagnostics;
+    double compileSeconds = 0;
+};
+
+/// What a source file offers when no kernel is named.
+struct Contents {
+    QStringList kernels;
+    QStringList templates; ///< Each as "f<A, B>".
+    std::vector<FunctionDeclaration> declared; ///< Both of these, for drafting a benchmark.
+    bool hasMain = false;
+    bool hasTimedBlocks = false;
+};
+
+/// Takes a variant from its files to something that can run. That needs up to two rounds of
+/// compiling, which all cases share: each method gives nothing until the compiler has caught up,
+/// and throws BuildFailure or InputError if it never will.
+class Loader {
+public:
+    Loader(Compiler& compiler, Toolchain toolchain);
+
+    struct Source {
+        const Side& side;
+        const Variant& variant;
+        const Parameters& scope;
+        double timeout;
+    };
+
+    std::optional<QString> support();
+    std::optional<Contents> contents(const Source& source);
+    std::optional<Loaded> kernel(const Source& source, const QString& entry);
+    std::optional<Loaded> call(const Source& source, const QString& entry);
+    /// Without `link` it is only compiled, which needs no harness.
+    std::optional<Loaded> program(const Source& source, bool link);
+
+private:
+    const Built* build(const UnitWriter& writer, const Unit& unit, const Source& source);
+    const Declarations* read(UnitWriter& writer, const Source& source);
+    const Module& moduleOf(const Built& built, const Variant& variant);
+    Loaded describe(const UnitWriter& writer, const Built& built, const Source& source, int index);
+    std::optional<Loaded> openClKernel(const Source& source, const QString& entry);
+
+    Compiler& m_compiler;
+    Toolchain m_toolchain;
+    std::map<QString, Declarations> m_declarations;
+    std::map<QString, Module> m_modules;
+};
+
+} // namespace gpuci

@@ -1,0 +1,176 @@
+#include "core/compare/compare.h"
+
+#include "core/compare/doubts.h"
+#include "core/compare/matching.h"
+#include "core/report/units.h"
+#include "core/stats/inference.h"
+#include "remote/text.h"
+
+#include <cmath>
+
+namespace gpuci {
+namespace {
+
+/// A comparison whose verdict waits on the rest of the report.
+struct Test {
+    Comparison* comparison;
+    stats::Change change;
+    Better better;
+    size_t processes;
+    QString distrust; ///< Why even a significant change must not count, if so.
+    bool moreWouldHelp = true;
+};
+
+bool overlap(const Samples& a, const Samples& b)
+{
+    return std::ranges::min(a) <= std::ranges::max(b) && std::ranges::min(b) <= std::ranges::max(a);
+}
+
+/// Fills in all of the comparison that does not depend on other rows.
+std::optional<Test> prepareTest(
+    const CaseResult& before, const CaseResult& after, Metric& metric, Comparison& comparison, const Judging& judging)
+{
+    comparison.differences = differences(before, after);
+    comparison.identical = !after.code.hash.isEmpty() && before.code.hash == after.code.hash && before.launch == after.launch;
+    comparison.reason = whyNotComparable(before, after);
+    comparison.verdict = Verdict::NotComparable;
+    if (!comparison.reason.isEmpty())
+        return std::nullopt;
+    if (judging.paired && comparison.identical && before.metrics.empty()) {
+        comparison.verdict = Verdict::Same;
+        comparison.change = Estimate{0, 0, 0};
+        return std::nullopt;
+    }
+    const auto old = std::ranges::find(before.metrics, metric.name, &Metric::name);
+    if (old == before.metrics.end()) {
+        comparison.verdict = Verdict::New;
+        return std::nullopt;
+    }
+    const auto factor = conversionFactor(old->unit, metric.unit);
+    if (!factor || old->better != metric.better) {
+        comparison.reason =
+            factor ? "the direction that counts as better has changed" : text("the unit was {}, and now is {}", old->unit, metric.unit);
+        return std::nullopt;
+    }
+
+    Metric converted = *old;
+    for (Samples& samples : converted.processes)
+        for (double& sample : samples)
+            sample *= *factor;
+    const Samples a = converted.processValues();
+    const Samples b = metric.processValues();
+    const double ratio = stats::mean(b) / stats::mean(a);
+    if (!std::isfinite(ratio) || !std::isfinite(stats::variance(a) + stats::variance(b))) {
+        comparison.reason = a.empty() || b.empty() ? "one side has no samples" : "no change can be measured from a baseline of zero";
+        return std::nullopt;
+    }
+    comparison.baselineValue = stats::mean(a);
+    comparison.baselineProcesses = std::move(converted.processes);
+    comparison.verdict = Verdict::Inconclusive;
+    if (std::min(a.size(), b.size()) < 2) {
+        comparison.change = Estimate{ratio - 1};
+        comparison.reason = "one process says nothing of the spread between processes. Run 5 a side (--processes 5).";
+        return std::nullopt;
+    }
+
+    Test test{&comparison, judging.paired && a.size() == b.size() ? stats::pairedChange(a, b) : stats::independentChange(a, b),
+        metric.better, std::min(a.size(), b.size()), {}};
+    const double margin = test.change.margin(0.975);
+    comparison.change = Estimate{test.change.estimate, test.change.estimate - margin, test.change.estimate + margin};
+    if (tooManyInvalid(before) || tooManyInvalid(after)) {
+        comparison.reason = "too many runs gave no valid time. Try another timer (--timer wall).";
+        return std::nullopt;
+    }
+    if (before.disturbed() || after.disturbed()) {
+        test.distrust = "other processes were using the device. Run it again when the device is free.";
+        test.moreWouldHelp = false;
+    } else if ((stats::hasTwoModes(a, modeGap) || stats::hasTwoModes(b, modeGap)) && overlap(a, b)) {
+        test.distrust = "its processes fall in two modes, and only their mix differs. Look for what changes from one process to the next.";
+    }
+    return test;
+}
+
+QString whatItWouldTake(const Test& test, double significance)
+{
+    const double size = std::abs(test.change.estimate);
+    const double threshold = test.comparison->threshold;
+    const double degrees = std::max(test.change.degrees, 10.0); // with more processes, there are more
+    const double shortfall = size > threshold ? test.change.error * stats::tQuantile(1 - (significance / 2), degrees) / size
+                                              : test.change.error * stats::tQuantile(0.95, degrees) / (threshold - size);
+    const auto processes = static_cast<double>(test.processes);
+    const double needed = std::ceil(std::max(processes * shortfall * shortfall * 1.5, 2 * processes));
+    const QString wider = text("--threshold {:.1f}", std::ceil(1000 * (size + test.change.margin(0.95))) / 10);
+    if (needed > 1000)
+        return text("the change lies too near the threshold to tell at this noise. It would pass at {}.", wider);
+    return text("too noisy for {} processes a side. About {:.0f} would decide it (--processes {:.0f}); it would pass at {}.",
+        test.processes, needed, needed, wider);
+}
+
+/// `p` is already corrected for the report and the looks; `significance` is the uncorrected level it stands for.
+void decide(const Test& test, double p, double significance)
+{
+    Comparison& comparison = *test.comparison;
+    const double size = std::abs(test.change.estimate);
+    if (size + test.change.margin(0.95) <= comparison.threshold)
+        comparison.verdict = Verdict::Same;
+    else if (!test.distrust.isEmpty())
+        comparison.reason = test.distrust;
+    else if (size > comparison.threshold && p <= falseAlarmRate)
+        comparison.verdict = (test.change.estimate > 0) == (test.better == Better::Lower) ? Verdict::Slower : Verdict::Faster;
+    else
+        comparison.reason = whatItWouldTake(test, significance);
+}
+
+std::vector<Test> prepareTests(const Matching& matching, std::vector<CaseResult>& rows, const Judging& judging)
+{
+    std::vector<Test> tests;
+    for (size_t i = 0; i < rows.size(); ++i) {
+        for (Metric& metric : rows[i].metrics) {
+            metric.comparison.reset();
+            if (rows[i].status != Status::Pass)
+                continue;
+            Comparison& comparison = metric.comparison.emplace();
+            comparison.threshold = judging.threshold.value_or(rows[i].threshold.value_or(defaultThreshold));
+            if (const CaseResult* before = matching.counterparts[i])
+                if (const auto test = prepareTest(*before, rows[i], metric, comparison, judging))
+                    tests.push_back(*test);
+        }
+    }
+    return tests;
+}
+
+} // namespace
+
+ComparisonSummary compare(const std::vector<CaseResult>& baseline, std::vector<CaseResult>& rows, const Judging& judging)
+{
+    const Matching matching = match(baseline, rows);
+    const std::vector<Test> tests = prepareTests(matching, rows, judging);
+    std::vector<double> p;
+    p.reserve(tests.size());
+    for (const Test& test : tests)
+        p.push_back(test.change.p * judging.looks);
+    p = stats::holm(p);
+    for (size_t i = 0; i < tests.size(); ++i)
+        decide(tests[i], p[i], falseAlarmRate / judging.looks / static_cast<double>(tests.size()));
+
+    ComparisonSummary summary{{}, judging.paired, {}};
+    for (const CaseResult* row : matching.removed) {
+        CaseResult& removed = summary.removed.emplace_back();
+        std::tie(removed.benchmark, removed.params, removed.target, removed.device, removed.status) =
+            std::tie(row->benchmark, row->params, row->target, row->device, row->status);
+    }
+    return summary;
+}
+
+bool moreProcessesCouldDecide(
+    const std::vector<CaseResult>& baseline, std::vector<CaseResult> rows, const Judging& judging, size_t reportRows)
+{
+    // The other rows' p-values are not in yet, so this takes Holm's strictest step.
+    const double correction = judging.looks * static_cast<double>(std::max(reportRows, rows.size()));
+    return std::ranges::any_of(prepareTests(match(baseline, rows), rows, judging), [&](const Test& test) {
+        decide(test, test.change.p * correction, falseAlarmRate / correction);
+        return test.moreWouldHelp && test.comparison->verdict == Verdict::Inconclusive;
+    });
+}
+
+} // namespace gpuci

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/result/result.h"
+
+namespace gpuci {
+
+inline constexpr double defaultThreshold = 0.02;
+
+/// The most that unchanged code may risk, over a whole report, of any `slower` or `faster`.
+inline constexpr double falseAlarmRate = 0.01;
+
+struct Judging {
+    std::optional<double> threshold = {}; ///< Overrides each row's own.
+    bool paired = false; ///< Both sides' processes took turns on the device.
+    int looks = 1; ///< How often a row may have been judged. The false-alarm rate is shared among the looks.
+};
+
+/// Gives each metric of `rows` its comparison with the matching row of `baseline`.
+ComparisonSummary compare(const std::vector<CaseResult>& baseline, std::vector<CaseResult>& rows, const Judging& judging);
+
+/// Whether, in a report of `reportRows` rows, any of these would be left undecided for want of processes.
+bool moreProcessesCouldDecide(
+    const std::vector<CaseResult>& baseline, std::vector<CaseResult> rows, const Judging& judging, size_t reportRows);
+
+} // namespace gpuci

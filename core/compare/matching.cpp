@@ -1,0 +1,130 @@
+#include "core/compare/matching.h"
+
+#include "core/stats/inference.h"
+#include "remote/text.h"
+
+#include <QHash>
+#include <QSet>
+
+namespace gpuci {
+namespace {
+
+bool differ(const QString& before, const QString& after)
+{
+    return !before.isEmpty() && !after.isEmpty() && before != after;
+}
+
+/// An argument that was only renamed, or only added, leaves the problem as it was.
+QString changedInput(const Parameters& before, const Parameters& after)
+{
+    QStringList gone;
+    QStringList come;
+    for (const auto& [name, value] : before) {
+        const QString* now = findParameter(after, name);
+        if (now != nullptr && canonical(*now) != canonical(value))
+            return text("the input {} changed from {} to {}", name, value, *now);
+        if (now == nullptr)
+            gone << value;
+    }
+    for (const auto& [name, value] : after)
+        if (findParameter(before, name) == nullptr && !gone.removeOne(value))
+            come << value;
+    return gone.isEmpty() || come.isEmpty() ? QString() : text("the inputs changed from {} to {}", gone.join(", "), come.join(", "));
+}
+
+QString shown(const std::optional<double>& value, const QString& unit = {})
+{
+    return value ? numberText(std::round(*value)) + unit : QString();
+}
+
+std::optional<double> meanClock(const CaseResult& row)
+{
+    Samples clocks;
+    for (const Conditions& conditions : row.conditions)
+        if (conditions.clockMhz)
+            clocks.push_back(*conditions.clockMhz);
+    return clocks.empty() ? std::nullopt : std::optional(stats::mean(clocks));
+}
+
+std::vector<std::pair<const char*, QString>> causesIn(const CaseResult& row)
+{
+    const Code& code = row.code;
+    const Device& device = row.device;
+    return {{"code", code.hash}, {"source", code.sourceHash}, {"flags", code.hash.isEmpty() || !code.flags.isEmpty() ? code.flags : "none"},
+        {"registers", shown(code.registers)}, {"spills", shown(code.spillBytes, " B")}, {"shared memory", shown(code.sharedBytes, " B")},
+        {"occupancy", shown(code.occupancy ? std::optional(100 * *code.occupancy) : std::nullopt, "%")}, {"launch", row.launch},
+        {"device", device.name}, {"card", device.uuid}, {"multiprocessors", shown(device.multiprocessors)},
+        {"memory", shown(device.memoryBytes ? std::optional(*device.memoryBytes / (1 << 30)) : std::nullopt, " GiB")},
+        {"power limit", shown(device.powerLimitWatts, " W")}, {"clock", shown(meanClock(row), " MHz")}, {"driver", device.driver},
+        {"compiler", device.compiler}};
+}
+
+} // namespace
+
+Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseResult>& rows)
+{
+    QHash<QString, std::vector<const CaseResult*>> byCase;
+    QHash<QString, const CaseResult*> brokenFiles; // a bare file that does not build has no kernel names
+    for (const CaseResult& row : baseline) {
+        if (row.failed() && row.benchmark == row.source)
+            brokenFiles[row.source] = &row;
+        else
+            byCase[row.caseKey()].push_back(&row);
+    }
+    QSet<QString> cases;
+    QSet<QString> casesByModel;
+    for (const CaseResult& row : rows) {
+        cases << row.caseKey();
+        casesByModel << row.caseKey() + row.device.name;
+    }
+
+    Matching matching;
+    for (const CaseResult& row : rows) {
+        const auto likeness = [&](const CaseResult* other) {
+            const bool sameModel = other->device.name == row.device.name;
+            const bool usable =
+                other->status != Status::Skipped && (sameModel || !casesByModel.contains(other->caseKey() + other->device.name));
+            return std::tuple(
+                usable, sameModel, !row.device.uuid.isEmpty() && other->device.uuid == row.device.uuid, other->target == row.target);
+        };
+        const std::vector<const CaseResult*> candidates = byCase.value(row.caseKey());
+        const auto best = std::ranges::max_element(candidates, {}, likeness);
+        matching.counterparts.push_back(best != candidates.end() && std::get<0>(likeness(*best)) ? *best : brokenFiles.value(row.source));
+    }
+    for (const CaseResult& row : baseline) {
+        if (!cases.contains(row.caseKey()) && !row.failed() && row.error.isEmpty()) {
+            cases << row.caseKey();
+            matching.removed.push_back(&row);
+        }
+    }
+    return matching;
+}
+
+QString whyNotComparable(const CaseResult& before, const CaseResult& after)
+{
+    if (before.status != Status::Pass)
+        return text("the baseline gave no time ({}): {}", nameOf(before.status), before.error.section('\n', 0, 4));
+    if (before.device.name != after.device.name)
+        return text("the baseline ran on {}, and this on {}", before.device.name, after.device.name);
+    if (differ(shown(before.device.multiprocessors), shown(after.device.multiprocessors)))
+        return text(
+            "the device had {} multiprocessors, and now has {}", shown(before.device.multiprocessors), shown(after.device.multiprocessors));
+    if (differ(before.cache, after.cache))
+        return text("the cache was {}, and now is {}", before.cache, after.cache);
+    if (differ(before.timer, after.timer))
+        return text("the timer was {}, and now is {}", before.timer, after.timer);
+    return changedInput(before.inputs, after.inputs);
+}
+
+std::vector<Difference> differences(const CaseResult& before, const CaseResult& after)
+{
+    const auto old = causesIn(before);
+    const auto now = causesIn(after);
+    std::vector<Difference> found;
+    for (size_t i = 0; i < old.size(); ++i)
+        if (differ(old[i].second, now[i].second))
+            found.push_back({old[i].first, old[i].second, now[i].second});
+    return found;
+}
+
+} // namespace gpuci

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/result/result.h"
+
+namespace gpuci {
+
+/// Gives each variant its time over its yardstick's, on the same device and at the same size.
+void addRelatives(std::vector<CaseResult>& rows);
+
+struct Rank {
+    int place = 0; ///< From 1; 0 for a row with no rival.
+    bool tied = false; ///< The place is shared, because the data cannot tell the rows apart.
+};
+
+/// For each row, its place among the variants and configurations that solve the same problem on its device.
+std::vector<Rank> rankRivals(const std::vector<CaseResult>& rows);
+
+/// For each row, its place among the devices that ran the same case.
+std::vector<Rank> rankDevices(const std::vector<CaseResult>& rows);
+
+} // namespace gpuci

@@ -1,0 +1,241 @@
+#include "core/engine/measuring.h"
+
+#include "core/engine/samples.h"
+#include "kernels/harness/schedule_format.h"
+
+namespace gpuci {
+namespace {
+
+using harness::TimerKind;
+
+constexpr size_t casesInBatch = 16;
+
+/// CUPTI adds about 0.02 ns for each block. Beyond this many, that is more than events get wrong.
+constexpr double mostBlocksForCupti = 32768;
+
+struct Pair {
+    Trial* candidate;
+    Trial* baseline;
+    bool identical = false;
+    int looks = 1;
+    bool reported = false;
+
+    bool comparing() const { return baseline != nullptr && baseline->alive() && !identical; }
+
+    int missing() const
+    {
+        if (!candidate->alive())
+            return 0;
+        // The process that was to check it may have crashed on another case.
+        const bool unchecked = candidate->scheduled.check && candidate->result.check != CheckState::Passed;
+        return std::max(
+            {unchecked ? 1 : 0, candidate->wanted - candidate->processes, comparing() ? candidate->wanted - baseline->processes : 0});
+    }
+};
+
+double blocksOf(const harness::Geometry& geometry)
+{
+    if (geometry.threads > 0)
+        return static_cast<double>(geometry.threads) / (geometry.block[0] > 0 ? geometry.block[0] : 256);
+    return 1.0 * geometry.grid[0] * geometry.grid[1] * geometry.grid[2];
+}
+
+/// Whether the two would put exactly the same work on the device.
+bool sameWork(const Trial& a, const Trial& b)
+{
+    const auto work = [](const Trial& trial) {
+        harness::Case timed;
+        timed.cold = trial.scheduled.cold;
+        timed.launch = trial.scheduled.launch;
+        timed.launch.module = trial.result.code.hash.toStdString();
+        timed.launch.entry.clear();
+        return harness::writeSchedule({{}, {}, {timed}});
+    };
+    // A command can depend on anything on the host.
+    return a.runner == b.runner && a.runner != Trial::Runner::Command && work(a) == work(b);
+}
+
+class Measuring {
+public:
+    Measuring(Bench& bench, const std::vector<Trial*>& trials, const Request& request)
+        : m_bench(bench)
+        , m_request(request)
+        , m_trials(trials)
+        , m_random(request.settings.seed)
+        , m_rows(std::max(countCases(request.candidate->project), trials.size() / 2) * request.targets.size())
+    {
+        QHash<QString, Trial*> baseline;
+        for (Trial* trial : trials) {
+            if (trial->side != request.candidate.get()) {
+                baseline[trial->result.caseKey()] = trial;
+                trial->scheduled.check.reset(); // it is only there to be timed
+            }
+        }
+        for (Trial* trial : trials) {
+            if (trial->side != request.candidate.get())
+                continue;
+            Pair& pair = m_pairs.emplace_back(trial, baseline.take(trial->result.caseKey()));
+            pair.identical = request.settings.shortcut && trial->alive() && pair.comparing() && sameWork(*trial, *pair.baseline);
+            trial->wanted = request.settings.processes;
+        }
+        for (Trial* removed : baseline) {
+            removed->end(Status::Skipped, {});
+            bench.outlet.finished(*removed);
+        }
+        chooseTimers();
+    }
+
+    void run()
+    {
+        while (true) {
+            reportFinished();
+            const std::vector<Pair*> batch = nextBatch();
+            if (batch.empty())
+                return;
+            QElapsedTimer clock;
+            clock.start();
+            const auto before = standing();
+            runRound(m_bench, processesFor(batch));
+            if (standing() == before)
+                batch.front()->candidate->end(Status::RuntimeError, "its processes ended without a result");
+            if (std::ranges::any_of(batch, [](const Pair* pair) { return pair->looks > 1; }))
+                m_extraSeconds += static_cast<double>(clock.elapsed()) / 1000;
+            shareTimers();
+            for (Pair* pair : batch)
+                lookAgainIfUndecided(*pair);
+        }
+    }
+
+private:
+    void chooseTimers()
+    {
+        QHash<QString, TimerKind> stored;
+        if (m_request.baseline && m_request.baseline->stored && m_request.rerun() == nullptr)
+            for (const CaseResult& row : *m_request.baseline->stored)
+                if (row.timer == "events")
+                    stored[row.benchmark] = TimerKind::Events;
+        for (Trial* trial : m_trials) {
+            const bool traceable =
+                m_bench.station.backend == Backend::Cuda && blocksOf(trial->scheduled.launch.geometry) <= mostBlocksForCupti;
+            const TimerKind best = stored.value(trial->result.benchmark, traceable ? TimerKind::Cupti : TimerKind::Events);
+            trial->scheduled.timer = m_request.settings.timer.value_or(trial->planned.benchmark->timer.value_or(best));
+        }
+        shareTimers();
+    }
+
+    /// One timer serves a benchmark's whole matrix, all its variants and both sides.
+    void shareTimers()
+    {
+        QHash<QString, TimerKind> latest;
+        for (const Trial* trial : m_trials)
+            if (trial->alive())
+                latest[trial->result.benchmark] = std::max(latest.value(trial->result.benchmark), trial->scheduled.timer);
+        for (Trial* trial : m_trials)
+            fallBack(*trial, latest.value(trial->result.benchmark));
+    }
+
+    std::vector<std::tuple<int, Status, TimerKind>> standing() const
+    {
+        std::vector<std::tuple<int, Status, TimerKind>> all;
+        all.reserve(m_trials.size());
+        for (const Trial* trial : m_trials)
+            all.emplace_back(trial->processes, trial->result.status, trial->scheduled.timer);
+        return all;
+    }
+
+    std::vector<Pair*> nextBatch()
+    {
+        std::vector<Pair*> batch;
+        for (Pair& pair : m_pairs) {
+            if (pair.missing() == 0 || (!batch.empty() && pair.candidate->runner != batch.front()->candidate->runner))
+                continue;
+            batch.push_back(&pair);
+            // A program is a process by itself, so nothing is gained by making it wait for others.
+            if (batch.size() == casesInBatch || pair.candidate->runner != Trial::Runner::Harness)
+                break;
+        }
+        return batch;
+    }
+
+    std::vector<Process> processesFor(std::vector<Pair*> batch)
+    {
+        int most = 0;
+        for (const Pair* pair : batch)
+            most = std::max(most, pair->missing());
+        std::vector<Process> processes;
+        int turn = 0;
+        for (const bool baselineFirst : alternation(static_cast<size_t>(most), m_random)) {
+            std::ranges::shuffle(batch, m_random);
+            // CUPTI starts only once the cases that are timed without it are done.
+            std::ranges::stable_partition(batch, [](const Pair* pair) { return pair->candidate->scheduled.timer != TimerKind::Cupti; });
+            std::array<Process, 2> sides;
+            for (const Pair* pair : batch) {
+                if (pair->missing() > turn)
+                    sides[baselineFirst ? 1 : 0].push_back(pair->candidate);
+                if (pair->missing() > turn && pair->comparing())
+                    sides[baselineFirst ? 0 : 1].push_back(pair->baseline);
+            }
+            std::ranges::copy_if(sides, std::back_inserter(processes), [](const Process& process) { return !process.empty(); });
+            ++turn;
+        }
+        return processes;
+    }
+
+    void lookAgainIfUndecided(Pair& pair) const
+    {
+        const Settings& settings = m_request.settings;
+        if (pair.missing() > 0 || !pair.candidate->alive() || !pair.comparing() || pair.looks >= settings.looks
+            || m_extraSeconds >= settings.extraSeconds)
+            return;
+        if (settings.processes > 1 && moreProcessesCouldDecide(pair.baseline->rows, pair.candidate->rows, m_request.judging(), m_rows)) {
+            ++pair.looks;
+            pair.candidate->wanted *= 2;
+        }
+    }
+
+    void reportFinished()
+    {
+        for (Pair& pair : m_pairs) {
+            if (std::exchange(pair.reported, pair.missing() == 0) || !pair.reported)
+                continue;
+            Trial& candidate = *pair.candidate;
+            if (pair.identical) {
+                // It stands for the baseline, with no samples of its own.
+                pair.baseline->rows = candidate.rows;
+                for (CaseResult& row : pair.baseline->rows) {
+                    row.code.sourceHash = pair.baseline->result.code.sourceHash;
+                    row.code.flags = pair.baseline->result.code.flags;
+                    row.metrics.clear();
+                }
+            }
+            if (pair.baseline != nullptr)
+                m_bench.outlet.finished(*pair.baseline);
+            m_bench.outlet.finished(candidate);
+        }
+    }
+
+    Bench& m_bench;
+    const Request& m_request;
+    const std::vector<Trial*>& m_trials;
+    std::mt19937 m_random;
+    size_t m_rows; ///< About how many the whole report will have.
+    std::vector<Pair> m_pairs;
+    double m_extraSeconds = 0;
+};
+
+} // namespace
+
+void measure(Bench& bench, const std::vector<Trial*>& trials, const Request& request)
+{
+    Measuring(bench, trials, request).run();
+}
+
+std::vector<bool> alternation(size_t pairs, std::mt19937& random)
+{
+    std::vector<bool> baselineFirst;
+    for (size_t pair = 0; pair < pairs; ++pair)
+        baselineFirst.push_back(pair % 2 == 0 ? random() % 2 == 0 : !baselineFirst.back());
+    return baselineFirst;
+}
+
+} // namespace gpuci

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/engine/survey.h"
+
+namespace gpuci {
+
+struct ProbeStep {
+    enum class State { Passed, Failed, Absent };
+
+    QString name;
+    State state = State::Passed;
+    QString detail; ///< What was found, or the fix.
+};
+
+/// Tests each step from a target's name to its devices, and stops at the first that fails. A back
+/// end from `needed` must work; with none named, all are tried.
+std::vector<ProbeStep> probe(
+    const Target& target, const std::set<Backend>& needed, remote::Prompter& prompter, bool acceptNewHostKeys, const std::stop_token& stop);
+
+} // namespace gpuci

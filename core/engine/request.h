@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/compare/compare.h"
+#include "core/plan/payload.h"
+#include "remote/ssh/prompter.h"
+
+namespace gpuci {
+
+inline constexpr int processesForFigure = 3;
+inline constexpr int processesForVerdict = 5;
+
+/// What the command line, or the window, sets on top of the project.
+struct Settings {
+    int processes = processesForFigure;
+    std::optional<int> runs;
+    std::optional<int> warmup;
+    std::optional<double> timeout;
+    std::optional<harness::TimerKind> timer;
+    std::optional<double> threshold;
+    quint32 seed = 0;
+    bool acceptNewHostKeys = false;
+
+    // For a baseline that runs again:
+    int looks = 3; ///< An undecided row doubles its processes until it has been judged this often,
+    double extraSeconds = 60; ///< or until a device has spent this long on such rows.
+    bool shortcut = true; ///< Identical code is measured once.
+
+    /// Only build, for these architectures if any are named and otherwise for each device's own.
+    std::optional<QStringList> compileFor;
+};
+
+/// What a run is compared with.
+struct Baseline {
+    QString name;
+    std::optional<std::vector<CaseResult>> stored; ///< Absent for a git commit.
+    std::shared_ptr<const Side> side; ///< If set, it is rebuilt and measured in turn with the candidate.
+};
+
+struct Request {
+    std::shared_ptr<const Side> candidate;
+    std::optional<Baseline> baseline;
+    std::vector<Target> targets;
+    Settings settings;
+
+    const Side* rerun() const { return baseline ? baseline->side.get() : nullptr; }
+    Judging judging() const { return {settings.threshold, rerun() != nullptr, rerun() != nullptr ? settings.looks : 1}; }
+};
+
+struct Progress {
+    QString target;
+    QString activity;
+    size_t finished = 0;
+    size_t total = 0; ///< 0 until the cases are known.
+};
+
+/// Hears of a run as it goes, always on the thread that called runRequest().
+class Observer {
+public:
+    Observer() = default;
+    Q_DISABLE_COPY_MOVE(Observer)
+    virtual ~Observer() = default;
+
+    virtual void started(const Run& /*header*/) { }
+    virtual void progressed(const Progress& /*progress*/) { }
+    /// What a compiler or a kernel printed.
+    virtual void logged(const QString& /*target*/, const QString& /*text*/) { }
+    /// A row can come again, measured anew; the later one replaces it.
+    virtual void finished(const CaseResult& /*result*/) { }
+};
+
+} // namespace gpuci

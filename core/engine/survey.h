@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/build/unit.h"
+#include "core/project/target.h"
+#include "remote/ssh/prompter.h"
+
+#include <set>
+
+namespace gpuci {
+
+/// One device of a host, as one back end sees it.
+struct Station {
+    Backend backend = Backend::Program;
+    Device device;
+    Parameters facts; ///< For expressions.
+    QStringList leases;
+    std::vector<remote::Variable> pin; ///< Leaves a process only this device.
+    bool sharable = false;
+
+    Toolchain toolchain() const;
+};
+
+struct BackendSurvey {
+    enum class State { Ready, NoCompiler, NoDriver, NoDevice, BrokenHarness };
+
+    State state = State::Ready;
+    QString problem; ///< With its fix.
+    QString compiler;
+    std::vector<Station> stations; ///< GPUs first.
+
+    /// The stations that a target's `device` setting picks; throws InputError if it picks none.
+    std::vector<Station> chosen(const QString& device) const;
+};
+
+using Survey = std::map<Backend, BackendSurvey>;
+
+/// Finds each back end's compiler and devices, and builds its harness if the host lacks it.
+/// Back ends in `compilerOnly` need no device.
+Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::set<Backend>& compilerOnly,
+    const std::function<void(const QString&)>& progress);
+
+/// Throws remote::Error for a target that this version cannot reach.
+std::unique_ptr<remote::Host> makeHost(const Target& target, remote::Prompter& prompter, bool acceptNewHostKeys);
+
+} // namespace gpuci

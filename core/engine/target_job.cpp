@@ -1,0 +1,303 @@
+#include "core/engine/target_job.h"
+
+#include "core/compare/doubts.h"
+#include "core/engine/measuring.h"
+#include "core/engine/preparation.h"
+
+namespace gpuci {
+namespace {
+
+using State = BackendSurvey::State;
+
+/// Stands for a device that is not at hand.
+Station nominalStation(Backend backend, const QString& name)
+{
+    Station station;
+    station.backend = backend;
+    station.device.name = name;
+    station.device.backend = nameOf(backend);
+    station.facts = backend == Backend::Program ? Parameters() : nominalDeviceFacts();
+    return station;
+}
+
+QStringList architecturesFor(Backend backend, const Settings& settings)
+{
+    const QString prefix = backend == Backend::Cuda ? "sm_" : backend == Backend::Hip ? "gfx" : "-";
+    QStringList named = settings.compileFor.value_or(QStringList());
+    named.removeIf([&](const QString& arch) { return !arch.startsWith(prefix); });
+    return named;
+}
+
+QString keyOf(const CaseResult& row)
+{
+    return row.caseKey() + row.device.arch;
+}
+
+} // namespace
+
+TargetJob::TargetJob(const Request& request, const Target& target, size_t slot, JobEvents events, remote::Prompter& prompter)
+    : m_request(request)
+    , m_target(target)
+    , m_slot(slot)
+    , m_events(std::move(events))
+    , m_prompter(prompter)
+    , m_outlet{[this](const QString& activity) { progress(activity); }, [this](const QString& text) { m_events.log(m_name, text); },
+          [this](Trial& trial) { finish(trial); }}
+    , m_name(slot > 0 ? text("{}:{}", target.name, slot) : target.name)
+{
+}
+
+void TargetJob::run(const std::stop_token& stop)
+{
+    if (m_slot == 0)
+        skipUnwelcome();
+    std::vector<Group> nominal;
+    for (const Backend backend : backends()) {
+        const Station station = nominalStation(backend, m_target.gpu.isEmpty() ? "unknown" : m_target.gpu);
+        nominal.push_back({station, trialsFor(station), {}});
+    }
+    expect(std::exchange(nominal, {}));
+
+    Status status = Status::Unreachable;
+    QString reason;
+    for (const bool lastTry : {false, true}) {
+        try {
+            attempt(stop);
+            progress("done");
+            return;
+        } catch (const remote::Cancelled&) {
+            status = Status::Cancelled;
+            reason = "the run was stopped";
+        } catch (const remote::Error& error) {
+            reason = error.what();
+            if (!lastTry && error.step() == remote::Step::Link && dynamic_cast<const remote::Silence*>(&error) == nullptr) {
+                progress(reason + "; connecting again");
+                continue;
+            }
+        } catch (const std::exception& error) {
+            status = Status::RuntimeError;
+            reason = error.what();
+        }
+        break;
+    }
+    for (CaseResult& row : m_expected) {
+        if (m_finished.contains(keyOf(row)))
+            continue;
+        if (!row.failed()) {
+            row.status = status;
+            row.error = reason;
+        }
+        m_events.row(row, false);
+    }
+    progress(nameOf(status));
+}
+
+void TargetJob::attempt(const std::stop_token& stop)
+{
+    if (backends().empty())
+        return;
+
+    progress("connecting");
+    const auto host = makeHost(m_target, m_prompter, m_request.settings.acceptNewHostKeys);
+    remote::Job job(*host, m_target.environment, stop);
+    for (const Side* side : {m_request.candidate.get(), m_request.rerun()})
+        for (const remote::Parcel* parcel : side != nullptr ? side->payload.parcels() : std::vector<const remote::Parcel*>())
+            job.offer(*parcel);
+    std::set<Backend> compilerOnly = backends();
+    std::erase_if(compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
+    std::vector<Group> groups = plan(survey(job, backends(), compilerOnly, m_outlet.progress));
+
+    std::vector<Trial*> all;
+    for (Group& group : groups) {
+        if (group.station.backend != Backend::Program)
+            group.support = prepare(group.trials, job, group.station, m_request.settings, m_outlet);
+        for (Trial& trial : group.trials) {
+            trial.scheduled.id = static_cast<int>(all.size());
+            all.push_back(&trial);
+        }
+    }
+    nameCollisions(all);
+    expect(groups);
+
+    for (Group& group : groups) {
+        std::vector<Trial*> unfinished;
+        for (Trial& trial : group.trials)
+            if (!m_finished.contains(keyOf(trial.result)))
+                unfinished.push_back(&trial);
+        Bench bench{job, group.station, group.support, m_outlet};
+        if (m_request.settings.compileFor)
+            std::ranges::for_each(unfinished, [this](Trial* trial) { finish(*trial); });
+        else
+            measure(bench, unfinished, m_request);
+    }
+}
+
+std::vector<TargetJob::Group> TargetJob::plan(const Survey& surveyed)
+{
+    std::vector<Group> groups;
+    for (const auto& [backend, found] : surveyed) {
+        const auto addUnable = [&, backend = backend](Status status, const QString& reason) {
+            const Station station = nominalStation(backend, "none");
+            Group& group = groups.emplace_back(station, m_slot == 0 ? trialsFor(station) : std::vector<Trial>());
+            for (Trial& trial : group.trials)
+                trial.end(status, reason);
+        };
+        if (found.state != State::Ready) {
+            addUnable(found.state == State::BrokenHarness ? Status::CompileError : Status::Skipped, found.problem);
+            continue;
+        }
+        try {
+            for (const Station& station : stationsFor(backend, found))
+                groups.push_back({station, trialsFor(station), {}});
+        } catch (const InputError& error) {
+            addUnable(Status::RuntimeError, error.what());
+        }
+    }
+    return groups;
+}
+
+std::vector<Station> TargetJob::stationsFor(Backend backend, const BackendSurvey& surveyed)
+{
+    std::vector<Station> stations;
+    for (const QString& arch : architecturesFor(backend, m_request.settings)) {
+        Station& station = stations.emplace_back(nominalStation(backend, arch));
+        station.device.arch = arch;
+        station.device.compiler = surveyed.compiler;
+        station.facts = nominalDeviceFacts(std::atoi(qPrintable(arch.mid(3, backend == Backend::Hip ? 2 : 3)))); // NOLINT(cert-err34-c)
+    }
+    if (!stations.empty())
+        return stations;
+
+    stations = surveyed.chosen(m_target.device);
+    for (; m_slot == 0 && m_forks + 1 < stations.size(); ++m_forks)
+        m_events.fork(m_forks + 1);
+    return m_slot < stations.size() ? std::vector{stations[m_slot]} : std::vector<Station>();
+}
+
+std::vector<Trial> TargetJob::trialsFor(const Station& station) const
+{
+    std::vector<Trial> trials;
+    for (const Side* side : {m_request.candidate.get(), m_request.rerun()}) {
+        if (side == nullptr)
+            continue;
+        const bool candidate = side == m_request.candidate.get();
+        for (const Benchmark& benchmark : side->project.benchmarks)
+            for (PlannedCase& planned : planCases(benchmark, station.facts))
+                if (planned.variant->backend == station.backend && (!candidate || welcome(*planned.variant)))
+                    trials.push_back(trialFor(*side, std::move(planned), station));
+    }
+
+    // A baseline's case is built only if it has a row to stand for, and a counterpart.
+    QSet<QString> wanted;
+    bool anyNameOpen = false;
+    for (const Trial& trial : trials) {
+        if (trial.side == m_request.candidate.get() && trial.alive()) {
+            wanted << trial.result.caseKey();
+            anyNameOpen = anyNameOpen || trial.planned.variant->kind == Variant::Kind::WholeFile;
+        }
+    }
+    for (Trial& trial : trials)
+        if (trial.side != m_request.candidate.get() && !anyNameOpen && trial.planned.variant->kind != Variant::Kind::WholeFile
+            && !wanted.contains(trial.result.caseKey()))
+            trial.end(Status::Skipped, {});
+    return trials;
+}
+
+Trial TargetJob::trialFor(const Side& side, PlannedCase planned, const Station& station) const
+{
+    const Settings& settings = m_request.settings;
+    const Variant& variant = *planned.variant;
+    const bool command = variant.kind == Variant::Kind::Command;
+    Trial trial;
+    trial.side = &side;
+    trial.timeout = settings.timeout.value_or(variant.timeout.value_or(side.project.timeout));
+    trial.runner = command ? Trial::Runner::Command : Trial::Runner::Harness;
+    trial.entry = command ? variant.entry : substituteInName(variant.entry, planned.scope);
+    trial.scheduled.cold = variant.cold;
+    trial.scheduled.timeout = trial.timeout;
+    harness::Limits& limits = trial.scheduled.limits;
+    limits = {side.project.leastRuns, side.project.leastWarmup, settings.runs, settings.warmup,
+        variant.maxTime.value_or(std::min(limits.maxSeconds, trial.timeout / 3))};
+
+    CaseResult& result = trial.result;
+    result.benchmark = planned.benchmark->name.isEmpty() && !variant.entry.isEmpty() ? variant.entry : planned.benchmark->label();
+    result.params = planned.shown;
+    result.target = m_name;
+    result.device = station.device;
+    result.source = variant.source;
+    result.cache = command ? "" : variant.cold ? "cold" : "warm";
+    result.yardstick = planned.benchmark->relativeTo;
+    result.threshold = variant.threshold ? variant.threshold : side.project.threshold;
+    if (command)
+        result.code.sourceHash = remote::contentHash(variant.entry.toUtf8());
+    for (const Expression& requirement : variant.requirements)
+        if (requirement.evaluate(planned.scope) == 0)
+            trial.end(Status::Skipped, "it requires " + requirement.text);
+    if (command && settings.compileFor)
+        trial.end(Status::Skipped, "a program has nothing to compile");
+    trial.planned = std::move(planned);
+    return trial;
+}
+
+/// Notes the rows that must come, so that a failure of the whole job can account for each.
+void TargetJob::expect(const std::vector<Group>& groups)
+{
+    m_expected.clear();
+    for (const Group& group : groups)
+        for (const Trial& trial : group.trials)
+            if (trial.side == m_request.candidate.get())
+                m_expected.push_back(trial.result);
+}
+
+void TargetJob::skipUnwelcome()
+{
+    for (const Benchmark& benchmark : m_request.candidate->project.benchmarks) {
+        for (PlannedCase& planned : planCases(benchmark, nominalDeviceFacts())) {
+            if (welcome(*planned.variant))
+                continue;
+            const Variant& variant = *planned.variant;
+            CaseResult row = trialFor(*m_request.candidate, std::move(planned), nominalStation(variant.backend, "none")).result;
+            row.status = Status::Skipped;
+            row.error = "it is only for the targets " + variant.targets.join(", ");
+            m_events.row(row, false);
+        }
+    }
+}
+
+void TargetJob::finish(Trial& trial)
+{
+    const bool ofBaseline = trial.side != m_request.candidate.get();
+    if (!ofBaseline)
+        m_finished << keyOf(trial.result);
+    for (CaseResult row : trial.rows.empty() ? std::vector{trial.result} : trial.rows) {
+        row.warnings << doubtsAbout(row);
+        if (row.failed())
+            row.check = CheckState::Unchecked;
+        m_events.row(row, ofBaseline);
+    }
+    progress(m_activity);
+}
+
+void TargetJob::progress(const QString& activity)
+{
+    m_activity = activity;
+    m_events.progress({m_name, activity, static_cast<size_t>(m_finished.size()), m_expected.size()});
+}
+
+std::set<Backend> TargetJob::backends() const
+{
+    std::set<Backend> needed;
+    for (const Benchmark& benchmark : m_request.candidate->project.benchmarks)
+        for (const Variant& variant : benchmark.variants)
+            if (welcome(variant))
+                needed.insert(variant.backend);
+    return needed;
+}
+
+bool TargetJob::welcome(const Variant& variant) const
+{
+    return variant.targets.isEmpty() || m_request.settings.compileFor
+        || std::ranges::any_of(variant.targets, [this](const QString& word) { return m_target.answersTo(word); });
+}
+
+} // namespace gpuci

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/build/module.h"
+#include "core/engine/request.h"
+#include "core/plan/cases.h"
+
+namespace gpuci {
+
+/// One case on one device, from its plan to its samples.
+struct Trial {
+    enum class Runner { Harness, TimedBlocks, Command };
+
+    const Side* side = nullptr;
+    PlannedCase planned;
+    CaseResult result; ///< All but the samples. Any status but Pass ends the trial.
+    double timeout = 0;
+
+    Runner runner = Runner::Harness;
+    QString entry; ///< The kernel or function, once it is known.
+    bool siblingsShareArguments = false; ///< It is one of a bare file's several kernels.
+    bool ready = false;
+    harness::Case scheduled;
+    QString program;
+    std::vector<FunctionParameter> signature;
+
+    std::vector<CaseResult> rows; ///< One, or one for each timed block.
+    int processes = 0;
+    int wanted = 0;
+
+    bool alive() const { return result.status == Status::Pass; }
+
+    void end(Status status, const QString& error)
+    {
+        result.status = status;
+        result.error = error;
+        rows.clear();
+    }
+};
+
+/// Where a device's job sends its news. The functions may be called on any thread.
+struct Outlet {
+    std::function<void(const QString& activity)> progress;
+    std::function<void(const QString& text)> log;
+    std::function<void(Trial& trial)> finished;
+};
+
+} // namespace gpuci

@@ -1,0 +1,86 @@
+#include "core/plan/cases.h"
+
+namespace gpuci {
+namespace {
+
+/// Rivals at one size belong together, in the table and in a process.
+std::vector<PlannedCase> groupedByProblem(const Benchmark& benchmark, std::vector<PlannedCase> cases)
+{
+    QStringList common = benchmark.variants.front().matrix.names();
+    common.removeIf([&](const QString& name) {
+        return !std::ranges::all_of(benchmark.variants, [&](const Variant& variant) { return variant.uses(name); });
+    });
+    QHash<QString, qsizetype> positions;
+    std::multimap<qsizetype, PlannedCase> grouped;
+    for (PlannedCase& planned : cases) {
+        Parameters problem = planned.shown;
+        std::erase_if(problem, [&](const Parameter& parameter) { return !common.contains(parameter.name); });
+        const qsizetype position = positions.value(identity(problem), positions.size());
+        positions[identity(problem)] = position;
+        grouped.emplace(position, std::move(planned));
+    }
+    cases.clear();
+    for (auto& [position, planned] : grouped)
+        cases.push_back(std::move(planned));
+    return cases;
+}
+
+} // namespace
+
+std::vector<PlannedCase> planCases(const Benchmark& benchmark, const Parameters& deviceFacts)
+{
+    std::vector<PlannedCase> cases;
+    for (const Variant& variant : benchmark.variants) {
+        QStringList unused = variant.matrix.names();
+        unused.removeIf([&](const QString& name) {
+            return variant.uses(name)
+                || std::ranges::none_of(benchmark.variants, [&](const Variant& sibling) { return sibling.uses(name); });
+        });
+        QSet<QString> seen;
+        for (const Parameters& combination : variant.matrix.expand(deviceFacts)) {
+            PlannedCase planned{&benchmark, &variant, combination, combination};
+            std::erase_if(planned.shown, [&](const Parameter& parameter) { return unused.contains(parameter.name); });
+            if (seen.contains(identity(planned.shown)))
+                continue;
+            seen.insert(identity(planned.shown));
+            if (!variant.name.isEmpty())
+                planned.shown.push_back({"variant", variant.name});
+            planned.scope.insert(planned.scope.end(), deviceFacts.begin(), deviceFacts.end());
+            cases.push_back(std::move(planned));
+        }
+    }
+
+    return benchmark.variants.size() > 1 ? groupedByProblem(benchmark, std::move(cases)) : cases;
+}
+
+Parameters referenceScope(const Variant& reference, const Parameters& scope)
+{
+    if (std::ranges::all_of(reference.matrix.names(), [&](const QString& name) { return findParameter(scope, name) != nullptr; }))
+        return scope;
+    Parameters facts = scope;
+    std::erase_if(facts, [](const Parameter& parameter) { return !deviceFactNames.contains(parameter.name); });
+    const std::vector<Parameters> own = reference.matrix.expand(facts);
+    const auto matching = std::ranges::find_if(own, [&](const Parameters& combination) { return agree(combination, scope); });
+    Parameters merged = matching != own.end() ? *matching : own.empty() ? Parameters() : own.front();
+    for (const Parameter& parameter : scope)
+        setParameter(merged, parameter);
+    return merged;
+}
+
+Parameters nominalDeviceFacts(int computeCapability)
+{
+    return {{"SM_COUNT", "132"}, {"THREADS_PER_SM", "2048"}, {"WARP_SIZE", "32"}, {"MAX_SHARED", "232448"},
+        {"CC", QString::number(computeCapability)}};
+}
+
+size_t countCases(const Project& project)
+{
+    size_t count = 0;
+    for (const Benchmark& benchmark : project.benchmarks)
+        if ((count += planCases(benchmark, nominalDeviceFacts()).size()) > caseLimit)
+            throw InputError(
+                text("this run has more than the limit of {} cases. Name fewer benchmarks, or narrow them with --param.", caseLimit));
+    return count;
+}
+
+} // namespace gpuci

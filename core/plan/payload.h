@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/plan/data_file.h"
+#include "core/plan/source_tree.h"
+#include "core/project/project.h"
+#include "core/result/result.h"
+
+#include <map>
+
+namespace gpuci {
+
+/// A variant's source files, with the local headers that they include.
+struct Sources {
+    remote::Parcel parcel;
+    QString root; ///< Where the project's folder lies in the parcel.
+    QStringList files; ///< `source` and then `sources`, from the root.
+    QStringList includeDirs; ///< From the root.
+    QStringList hostIncludeDirs; ///< Absolute ones that gave nothing here, so they are the host's.
+};
+
+struct DataFile {
+    remote::Parcel parcel; ///< Holds it as "data".
+    DataLayout layout;
+};
+
+/// All the files that a project's benchmarks send to a host.
+class Payload {
+public:
+    /// Throws InputError for a missing file, or for more than a benchmark may send.
+    Payload(const Project& project, const SourceTree& tree);
+
+    const Sources& sources(const Variant& variant) const;
+    const DataFile& data(const QString& path) const { return m_data.at(path); }
+    std::vector<const remote::Parcel*> parcels() const;
+
+    /// As a result keeps them.
+    std::vector<StoredFile> storedFiles() const;
+    /// Where each lies from the project's folder.
+    QStringList paths() const;
+
+private:
+    qint64 add(const Variant& variant, const SourceTree& tree);
+    qint64 addData(const QString& path, const Location& where, const SourceTree& tree);
+    Sources collect(const Variant& variant, const SourceTree& tree);
+    remote::File require(const QString& path, const Location& where, const SourceTree& tree);
+    QString fromFolder(const QString& path) const;
+
+    QDir m_folder;
+    std::map<QString, Sources> m_sources;
+    std::map<QString, DataFile> m_data;
+    std::map<QString, remote::File> m_files;
+};
+
+/// One version of a project, ready to send: the candidate, or the baseline it runs against.
+struct Side {
+    Side(Project chosen, const SourceTree& tree)
+        : project(std::move(chosen))
+        , payload(project, tree)
+    {
+    }
+
+    Project project;
+    Payload payload;
+};
+
+QString fileHash(const remote::File& file);
+
+} // namespace gpuci

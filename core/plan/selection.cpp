@@ -1,0 +1,202 @@
+#include "core/plan/selection.h"
+
+#include "core/plan/cases.h"
+#include "core/project/argument_reader.h"
+#include "core/project/benchmark_reader.h"
+#include "core/project/fields.h"
+
+#include <QRegularExpression>
+
+namespace gpuci {
+namespace {
+
+bool isPattern(const QString& text)
+{
+    return text.contains('*') || text.contains('?') || text.contains('[');
+}
+
+/// `**` stands for any number of folders.
+QStringList glob(const QString& folder, const QStringList& parts)
+{
+    if (parts.isEmpty())
+        return QFileInfo(folder).isFile() && backendOfFile(folder) ? QStringList{QDir::cleanPath(folder)} : QStringList();
+    if (!isPattern(parts.first()))
+        return glob(folder + '/' + parts.first(), parts.sliced(1));
+    const bool anyDepth = parts.first() == "**";
+    QStringList found = anyDepth ? glob(folder, parts.size() > 1 ? parts.sliced(1) : QStringList{"*"}) : QStringList();
+    const auto kinds = (anyDepth ? QDir::Dirs | QDir::NoSymLinks : QDir::Dirs | QDir::Files) | QDir::NoDotAndDotDot | QDir::CaseSensitive;
+    for (const QString& entry : QDir(folder + '/').entryList({anyDepth ? "*" : parts.first()}, kinds, QDir::Name))
+        found << glob(folder + '/' + entry, anyDepth ? parts : parts.sliced(1));
+    return found;
+}
+
+Node scalar(const QString& key, const QString& value, const Location& where)
+{
+    return {.kind = Node::Kind::Scalar, .key = key, .value = value, .where = where};
+}
+
+/// The flags become the keys that they stand for, so that a baseline keeps them.
+void applyFlags(Node& benchmark, const Selection& selection, bool isVariant)
+{
+    for (const auto& [key, value] : {std::pair{"grid", selection.grid}, {"block", selection.block}}) {
+        const Location where{text("--{} {}", key, value)};
+        Node sizes{.kind = Node::Kind::List, .key = key, .where = where};
+        static const QRegularExpression crossed(R"(^\d+(x\d+)+$)");
+        for (const QString& size :
+            value.contains(crossed) ? value.split('x') : splitList(value.startsWith('[') ? value.sliced(1).chopped(1) : value))
+            sizes.children.push_back(scalar({}, size, where));
+        if (!value.isEmpty())
+            benchmark.set(sizes);
+    }
+    if (!selection.shared.isEmpty())
+        benchmark.set(scalar("shared", selection.shared, {"--shared"}));
+    if (!selection.kernel.isEmpty() && !isVariant) {
+        benchmark.remove("call");
+        benchmark.set(scalar("kernel", selection.kernel, {"--kernel"}));
+    }
+    Node args = benchmark.find("args") != nullptr ? *benchmark.find("args") : Node{.key = "args"};
+    for (const QString& flag : selection.arguments)
+        if (!isVariant || args.find(flag.section('=', 0, 0).section('.', 0, 0)) != nullptr)
+            applyArgumentFlag(args, flag);
+    if (!args.children.empty())
+        benchmark.set(args);
+    if (const Node* written = benchmark.find("variants"); written != nullptr && !isVariant) {
+        Node variants = *written;
+        for (Node& variant : variants.children)
+            applyFlags(variant, selection, true);
+        benchmark.set(variants);
+    }
+}
+
+} // namespace
+
+Project openProject(const QString& config)
+{
+    const QString path = config.isEmpty() ? Project::find(QDir::current()) : config;
+    if (QFileInfo(path).isDir())
+        return Project::load(QDir(path).filePath("gpuci.yml"));
+    return path.isEmpty() ? Project::read({}, QDir::current()) : Project::load(path);
+}
+
+Subjects resolve(const QStringList& words, const Project& project)
+{
+    QStringList known;
+    for (const Benchmark& benchmark : project.benchmarks)
+        known << benchmark.name;
+    known.removeAll("");
+    Subjects subjects;
+    for (const QString& word : words) {
+        if (known.contains(word)) {
+            subjects.names << word;
+        } else if (QFileInfo(word).isFile()) {
+            subjects.files << word;
+        } else {
+            const QStringList files = glob(QDir::isAbsolutePath(word) ? "" : ".", word.split('/', Qt::SkipEmptyParts));
+            const QStringList names =
+                files.isEmpty() ? known.filter(QRegularExpression::fromWildcard(word, Qt::CaseSensitive)) : QStringList();
+            if (files.isEmpty() && names.isEmpty())
+                throw InputError(text("\"{}\" matches no kernel file and no benchmark.{}{}", word, suggestion(word, known),
+                    known.isEmpty() ? "" : text(" The benchmarks are: {}.", known.join(", "))));
+            subjects.files << files;
+            subjects.names << names;
+        }
+    }
+    for (QString& file : subjects.files)
+        file = project.folder.relativeFilePath(QFileInfo(file).absoluteFilePath());
+    subjects.files.removeDuplicates();
+    return subjects;
+}
+
+Project withChoices(Project project, const Subjects& subjects, bool all, const Selection& selection)
+{
+    const Node* written = project.document.find("benchmarks");
+    Node list{.kind = Node::Kind::List, .key = "benchmarks"};
+    std::vector<bool> chosen;
+    for (Node& benchmark : written != nullptr ? asList(*written) : std::vector<Node>()) {
+        const Node* name = benchmark.find("name");
+        chosen.push_back(all || (name != nullptr && subjects.names.contains(name->value)));
+        list.children.push_back(std::move(benchmark));
+    }
+    for (const QString& file : subjects.files) {
+        list.children.emplace_back().set(scalar("source", file, {}));
+        chosen.push_back(true);
+    }
+    for (size_t i = 0; i < chosen.size(); ++i)
+        if (chosen[i] && list.children[i].find("run") == nullptr)
+            applyFlags(list.children[i], selection, false);
+    project.document.set(list);
+    project = Project::read(project.document, project.folder);
+
+    std::vector<Benchmark> read = std::exchange(project.benchmarks, {});
+    for (size_t i = 0; i < chosen.size(); ++i)
+        if (chosen[i])
+            project.benchmarks.push_back(std::move(read[i]));
+    return project;
+}
+
+Project select(Project project, const Selection& selection)
+{
+    project = withChoices(project, resolve(selection.subjects, project), selection.subjects.isEmpty(), selection);
+    if (project.benchmarks.empty())
+        throw InputError("there is nothing to run. Name a kernel file, or add benchmarks to gpuci.yml (gpuci-app init writes one).");
+
+    narrow(project, selection);
+    for (const QString& name : selection.variants)
+        if (std::ranges::none_of(
+                project.benchmarks, [&](const Benchmark& each) { return std::ranges::count(each.variants, name, &Variant::name) > 0; }))
+            throw InputError(text("--variant {} matches no variant of the chosen benchmarks", name));
+    if (countCases(project) == 0)
+        throw InputError(selection.params.isEmpty()
+                ? QString("the matrix leaves no case to run. Loosen its where or exclude.")
+                : text("--param {} matches no case. Use a name and a value from the matrix.", selection.params.join(" --param ")));
+    return project;
+}
+
+void narrow(Project& project, const Selection& selection)
+{
+    Parameters only;
+    QStringList variants = selection.variants;
+    for (const QString& param : selection.params) {
+        if (!param.contains('='))
+            throw InputError({"--param " + param}, "write NAME=VALUE");
+        if (param.startsWith("variant="))
+            variants << param.section('=', 1);
+        else
+            only.push_back({param.section('=', 0, 0), param.section('=', 1)});
+    }
+    for (Benchmark& benchmark : project.benchmarks) {
+        const bool hasParameters = std::ranges::all_of(only, [&](const Parameter& parameter) {
+            return std::ranges::any_of(
+                benchmark.variants, [&](const Variant& variant) { return variant.matrix.names().contains(parameter.name); });
+        });
+        std::erase_if(benchmark.variants,
+            [&](const Variant& variant) { return !hasParameters || !(variants.isEmpty() || variants.contains(variant.name)); });
+        for (Variant& variant : benchmark.variants)
+            variant.matrix.only = only;
+    }
+    std::erase_if(project.benchmarks, [](const Benchmark& benchmark) { return benchmark.variants.empty(); });
+}
+
+std::vector<Target> knownTargets(Project& project)
+{
+    std::vector<Target> targets = project.targets;
+    for (Target& own : readInventory(project.warnings))
+        if (std::ranges::count(targets, own.name, &Target::name) == 0)
+            targets.push_back(std::move(own));
+    if (targets.empty())
+        targets.push_back(Target::local());
+    return targets;
+}
+
+std::vector<Target> selectTargets(Project& project, const QStringList& words)
+{
+    if (words.isEmpty())
+        return project.targets.empty() ? knownTargets(project) : project.targets;
+    std::vector<Target> targets = knownTargets(project);
+    if (words.contains("local", Qt::CaseInsensitive)
+        && std::ranges::none_of(targets, [](const Target& target) { return target.answersTo("local"); }))
+        targets.push_back(Target::local());
+    return chooseTargets(targets, words);
+}
+
+} // namespace gpuci

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/project/project.h"
+
+namespace gpuci {
+
+/// What the user asked to run, as the command line says it.
+struct Selection {
+    QString config; ///< Empty for the nearest project file, if there is one.
+    QStringList subjects; ///< Files, globs and benchmark names; none means all benchmarks.
+    QStringList targets;
+    QString kernel;
+    QStringList arguments;
+    QString grid;
+    QString block;
+    QString shared;
+    QStringList params;
+    QStringList variants;
+};
+
+/// The project file that applies, or an empty project in the working folder.
+Project openProject(const QString& config);
+
+struct Subjects {
+    QStringList names;
+    QStringList files; ///< From the project's folder.
+};
+
+/// Sorts words into benchmarks and files. Throws InputError for one that is neither.
+Subjects resolve(const QStringList& words, const Project& project);
+
+/// The named benchmarks, or `all`, and the files as benchmarks, with flags such as --arg applied.
+Project withChoices(Project project, const Subjects& subjects, bool all, const Selection& selection);
+
+/// The project with bare files added as benchmarks, and with only what was asked for left in it.
+/// Throws InputError if that is nothing.
+Project select(Project project, const Selection& selection);
+
+/// Applies --param and --variant. Benchmarks that have no such parameter or variant go.
+void narrow(Project& project, const Selection& selection);
+
+/// The project's machines and the user's own; without any, the built-in `local`.
+std::vector<Target> knownTargets(Project& project);
+/// With no words, the project's targets if it has any, and otherwise all.
+std::vector<Target> selectTargets(Project& project, const QStringList& words);
+
+} // namespace gpuci

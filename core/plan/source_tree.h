@@ -1,0 +1,33 @@
+#pragma once
+
+#include "remote/parcel.h"
+
+#include <QDir>
+#include <optional>
+
+namespace gpuci {
+
+/// Where a project's files come from: the disk, a baseline, or a git commit.
+class SourceTree {
+public:
+    SourceTree() = default;
+    Q_DISABLE_COPY_MOVE(SourceTree)
+    virtual ~SourceTree() = default;
+
+    /// `path` is clean and leads from the project's folder; it may start with "../".
+    virtual std::optional<remote::File> find(const QString& path) const = 0;
+};
+
+/// Smaller files are read at once, so that what is hashed, sent and stored is one version of them.
+inline constexpr qint64 smallFileBytes = 1 << 20;
+
+class DiskTree : public SourceTree {
+public:
+    explicit DiskTree(const QDir& folder);
+    std::optional<remote::File> find(const QString& path) const override;
+
+private:
+    QDir m_folder;
+};
+
+} // namespace gpuci

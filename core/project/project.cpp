@@ -1,0 +1,56 @@
+#include "core/project/project.h"
+
+#include "core/project/benchmark_reader.h"
+#include "core/project/fields.h"
+
+#include <QProcess>
+
+namespace gpuci {
+
+Project Project::read(Node document, const QDir& folder)
+{
+    Project project;
+    project.folder = folder;
+    project.document = std::move(document);
+    Fields fields(project.document, project.warnings);
+    if (const Node* targets = fields.find("targets"))
+        project.targets = readTargets(*targets, folder, project.warnings);
+    if (const Node* benchmarks = fields.find("benchmarks"))
+        project.benchmarks = readBenchmarks(*benchmarks, project.warnings);
+    project.threshold = fields.read("threshold", asPercent);
+    project.timeout = fields.read("timeout", asSeconds).value_or(project.timeout);
+    const auto asRuns = [](const Node& node) { return asCount(node, 0); };
+    project.leastWarmup = fields.read("warmup_runs", asRuns).value_or(project.leastWarmup);
+    project.leastRuns = fields.read("benchmark_runs", asRuns).value_or(project.leastRuns);
+    if (const auto flags = fields.read("nvcc_flags", asTexts))
+        project.nvccFlags = QProcess::splitCommand(flags->join(' '));
+    project.allowsSkipped = fields.read("allow_skipped", asBool).value_or(false);
+    fields.warnOfUnknownKeys();
+    return project;
+}
+
+Project Project::load(const QString& path)
+{
+    return read(parseYaml(readInputFile(path, documentLimitMebibytes), path), QFileInfo(path).absoluteDir());
+}
+
+QString Project::find(QDir folder)
+{
+    do {
+        for (const QString name : {"gpuci.yml", "gpuci.yaml"})
+            if (QFileInfo(folder, name).isFile())
+                return QDir::current().relativeFilePath(folder.absoluteFilePath(name));
+    } while (folder.cdUp());
+    return {};
+}
+
+QString Project::definition() const
+{
+    Node kept;
+    for (const QString key : {"threshold", "timeout", "warmup_runs", "benchmark_runs", "nvcc_flags", "benchmarks"})
+        if (const Node* node = document.find(key))
+            kept.set(*node);
+    return toYaml(kept);
+}
+
+} // namespace gpuci

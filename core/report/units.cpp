@@ -1,0 +1,66 @@
+#include "core/report/units.h"
+
+#include "remote/text.h"
+
+#include <QStringList>
+#include <cmath>
+#include <map>
+
+namespace gpuci {
+namespace {
+
+std::optional<double> secondsIn(const QString& unit)
+{
+    static const std::map<QString, double> units{
+        {"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"min", 60}};
+    return units.contains(unit) ? std::optional(units.at(unit)) : std::nullopt;
+}
+
+QString significant(double value, int digits)
+{
+    const int whole = value == 0 ? 1 : static_cast<int>(std::floor(std::log10(std::abs(value) * (1 + (0.5 * std::pow(10, -digits)))))) + 1;
+    return text("{:.{}f}", value, std::clamp(digits - whole, 0, 12));
+}
+
+/// `prefixes` go up by thousands from `smallest`.
+QString scaled(double value, double smallest, const QStringList& prefixes, const QString& unit, int digits)
+{
+    value /= smallest;
+    qsizetype step = 0;
+    for (; step + 1 < prefixes.size() && std::abs(value) >= 1000 - (0.5 * std::pow(10, 3 - digits)); ++step)
+        value /= 1000;
+    return text("{} {}{}", significant(value, digits), prefixes[step], unit).trimmed();
+}
+
+} // namespace
+
+std::optional<double> conversionFactor(const QString& from, const QString& to)
+{
+    const auto a = secondsIn(from);
+    const auto b = secondsIn(to);
+    if (from == to)
+        return 1;
+    return a && b ? std::optional(*a / *b) : std::nullopt;
+}
+
+QString formatValue(double value, const QString& unit)
+{
+    if (!std::isfinite(value))
+        return "-";
+    if (const auto seconds = secondsIn(unit))
+        return scaled(value * *seconds, 1e-9, {"n", "µ", "m", ""}, "s", 4);
+    return scaled(value, 1, {""}, unit, 4);
+}
+
+QString formatRate(double perSecond, const QString& unit)
+{
+    // Bandwidth is quoted in GB/s, however high.
+    return unit == "B" ? scaled(perSecond, 1e9, {"G"}, "B/s", 3) : scaled(perSecond, 1e6, {"M", "G", "T", "P"}, unit + "/s", 3);
+}
+
+QString formatChange(double change)
+{
+    return text("{:+.{}f}%", 100 * change, std::abs(change) < 0.1 ? 2 : 1);
+}
+
+} // namespace gpuci

@@ -1,0 +1,37 @@
+#include "core/result/result.h"
+
+#include "core/stats/inference.h"
+#include "kernels/harness/robust.h"
+
+namespace gpuci {
+
+Samples Metric::processValues() const
+{
+    Samples values;
+    for (const Samples& samples : processes)
+        if (!samples.empty())
+            values.push_back(interquartileMean(samples));
+    return values;
+}
+
+double Metric::value() const
+{
+    return stats::mean(processValues());
+}
+
+QString CaseResult::label() const
+{
+    return params.empty() ? benchmark : benchmark + ' ' + describe(params);
+}
+
+QString CaseResult::caseKey() const
+{
+    return benchmark + QChar(0) + device.backend + QChar(0) + identity(params);
+}
+
+bool CaseResult::disturbed() const
+{
+    return std::ranges::any_of(conditions, [](const Conditions& each) { return each.foreignProcesses > 0; });
+}
+
+} // namespace gpuci

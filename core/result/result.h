@@ -1,0 +1,187 @@
+#pragma once
+
+#include "core/project/parameters.h"
+
+#include <QDateTime>
+#include <QStringList>
+
+namespace gpuci {
+
+enum class Status { Pass, CompileError, RuntimeError, WrongOutput, Timeout, Unreachable, Cancelled, Skipped };
+enum class Verdict { Same, Faster, Slower, Inconclusive, NotComparable, New };
+enum class CheckState { Unchecked, Passed, Reference };
+enum class Better { Lower, Higher };
+
+// As result files spell them.
+inline const QStringList statusNames{
+    "pass", "compile_error", "runtime_error", "wrong_output", "timeout", "unreachable", "cancelled", "skipped"};
+inline const QStringList verdictNames{"same", "faster", "slower", "inconclusive", "not_comparable", "new"};
+inline const QStringList checkNames{"unchecked", "passed", "reference"};
+inline const QStringList betterNames{"lower", "higher"};
+
+inline QString nameOf(Status status)
+{
+    return statusNames[static_cast<qsizetype>(status)];
+}
+inline QString nameOf(Verdict verdict)
+{
+    return verdictNames[static_cast<qsizetype>(verdict)];
+}
+
+using Samples = std::vector<double>;
+
+/// An estimate with its 95% interval. One process gives no interval.
+struct Estimate {
+    double value = 0;
+    std::optional<double> low = {};
+    std::optional<double> high = {};
+};
+
+struct Difference {
+    QString field;
+    QString before;
+    QString after;
+};
+
+struct Comparison {
+    Verdict verdict = Verdict::New;
+    std::optional<Estimate> change; ///< new / old - 1
+    double threshold = 0;
+    bool identical = false; ///< The same machine code and launch.
+    QString reason; ///< Why there is no verdict, and what would give one.
+    std::optional<double> baselineValue;
+    std::vector<Samples> baselineProcesses;
+    std::vector<Difference> differences;
+};
+
+struct Metric {
+    QString name = "time";
+    QString unit = "s";
+    Better better = Better::Lower;
+    std::vector<Samples> processes; ///< Raw samples, in the order they were taken.
+    std::optional<Comparison> comparison;
+    std::optional<Estimate> relative; ///< This over the yardstick variant.
+
+    /// One figure for each process: the process, not the iteration, is the sample.
+    Samples processValues() const;
+    double value() const;
+};
+
+struct Device {
+    QString name;
+    QString backend;
+    QString uuid;
+    QString arch;
+    QString driver;
+    QString compiler;
+    QString machine;
+    bool gpu = true;
+    std::optional<double> multiprocessors;
+    std::optional<double> memoryBytes;
+    std::optional<double> peakBandwidth;
+    std::optional<double> powerLimitWatts;
+};
+
+/// The state of the device while one process measured.
+struct Conditions {
+    int order = 0; ///< This process's place among all that the device ran, on both sides.
+    int warmupRuns = 0;
+    int invalidRuns = 0;
+    int foreignProcesses = 0;
+    bool settled = true;
+    QStringList throttling;
+    std::optional<double> clockMhz;
+    std::optional<double> celsius;
+    std::optional<double> floorSeconds; ///< What the timer read for an empty kernel.
+};
+
+struct Code {
+    QString hash; ///< Of the instructions and their constants.
+    QString sourceHash;
+    QString flags;
+    std::optional<double> registers;
+    std::optional<double> spillBytes;
+    std::optional<double> sharedBytes;
+    std::optional<double> occupancy;
+};
+
+struct KernelShare {
+    QString kernel;
+    double share = 0;
+};
+
+/// One row: a case on one device.
+struct CaseResult {
+    QString benchmark;
+    Parameters params;
+    QString target;
+    Device device;
+    Status status = Status::Pass;
+    QString error;
+    bool needsInput = false; ///< It never ran, because the user must say more.
+    CheckState check = CheckState::Unchecked;
+    std::vector<Metric> metrics;
+    std::vector<Conditions> conditions;
+
+    QString source;
+    Code code;
+    QString launch;
+    Parameters inputs; ///< Each argument's value or recipe.
+    QString timer;
+    QString cache;
+    QString yardstick;
+    std::optional<double> threshold;
+    std::optional<double> bytes;
+    std::optional<double> flops;
+    std::optional<double> compileSeconds;
+    std::vector<KernelShare> shares;
+    QStringList assumptions;
+    QStringList warnings;
+
+    QString label() const;
+    /// The same for this case on any device.
+    QString caseKey() const;
+    bool failed() const { return status != Status::Pass && status != Status::Skipped; }
+    bool disturbed() const;
+};
+
+struct Commit {
+    QString hash;
+    QString branch;
+    QString subject;
+    bool modified = false;
+
+    QString label() const
+    {
+        return hash.isEmpty() ? hash : hash.left(10) + (modified ? "+" : "") + (branch.isEmpty() ? "" : " on " + branch);
+    }
+};
+
+/// A file that a result keeps, so that it can run again. A large one is only named.
+struct StoredFile {
+    QString path;
+    QString hash;
+    std::optional<QByteArray> content;
+};
+
+struct ComparisonSummary {
+    QString baseline;
+    bool ranAgain = false;
+    std::vector<CaseResult> removed;
+};
+
+struct Run {
+    QString id;
+    QDateTime started;
+    QString project;
+    Commit commit;
+    quint32 seed = 0; ///< Of the order of processes and cases.
+    bool allowsSkipped = false;
+    bool interrupted = false;
+    std::vector<CaseResult> results;
+    std::optional<ComparisonSummary> comparison;
+    QString definition;
+    std::vector<StoredFile> files;
+};
+
+} // namespace gpuci

@@ -1,0 +1,287 @@
+#include "core/result/result_json.h"
+
+#include "core/result/json_mapping.h"
+
+#include <QJsonDocument>
+
+namespace gpuci {
+namespace json {
+
+/// An estimate's three numbers lie in its owner's object, the first under a name of the owner's choosing.
+template <class Visitor> void visitEstimate(Visitor& field, const char* name, std::optional<Estimate>& estimate)
+{
+    if constexpr (Visitor::reading) {
+        if (field.has(name))
+            estimate.emplace();
+    }
+    if (estimate) {
+        field(name, estimate->value);
+        field("low", estimate->low);
+        field("high", estimate->high);
+    }
+}
+
+template <> struct Mapping<Estimate> {
+    template <class Visitor> static void visit(Visitor& field, Estimate& relative)
+    {
+        field.required("ratio", relative.value);
+        field("low", relative.low);
+        field("high", relative.high);
+    }
+};
+
+template <> struct Mapping<Difference> {
+    template <class Visitor> static void visit(Visitor& field, Difference& difference)
+    {
+        field("field", difference.field);
+        field("before", difference.before);
+        field("after", difference.after);
+    }
+};
+
+template <> struct Mapping<Comparison> {
+    template <class Visitor> static void visit(Visitor& field, Comparison& comparison)
+    {
+        field.required("verdict", Named<Verdict>{comparison.verdict, verdictNames});
+        visitEstimate(field, "change", comparison.change);
+        field("threshold", comparison.threshold);
+        field("identical", comparison.identical);
+        field("reason", comparison.reason);
+        field("baseline_value", comparison.baselineValue);
+        field("baseline_processes", comparison.baselineProcesses);
+        field("differences", comparison.differences);
+    }
+};
+
+template <> struct Mapping<Metric> {
+    template <class Visitor> static void visit(Visitor& field, Metric& metric)
+    {
+        field.required("name", metric.name);
+        if constexpr (Visitor::reading) {
+            metric.unit.clear();
+            field("unit", metric.unit);
+        } else {
+            field.required("unit", metric.unit);
+        }
+        field("better", Named<Better>{metric.better, betterNames});
+        field.required("processes", metric.processes);
+        field("comparison", metric.comparison);
+        field("relative", metric.relative);
+        if constexpr (!Visitor::reading) {
+            if (const double value = metric.value(); std::isfinite(value))
+                field("value", value);
+        }
+    }
+};
+
+template <> struct Mapping<Device> {
+    template <class Visitor> static void visit(Visitor& field, Device& device)
+    {
+        field.required("name", device.name);
+        field("backend", device.backend);
+        field("uuid", device.uuid);
+        field("arch", device.arch);
+        field("driver", device.driver);
+        field("compiler", device.compiler);
+        field("machine", device.machine);
+        field("gpu", device.gpu);
+        field("multiprocessors", device.multiprocessors);
+        field("memory_bytes", device.memoryBytes);
+        field("peak_bandwidth", device.peakBandwidth);
+        field("power_limit_watts", device.powerLimitWatts);
+    }
+};
+
+template <> struct Mapping<Conditions> {
+    template <class Visitor> static void visit(Visitor& field, Conditions& conditions)
+    {
+        field("order", conditions.order);
+        field("warmup_runs", conditions.warmupRuns);
+        field("invalid_runs", conditions.invalidRuns);
+        field("foreign_processes", conditions.foreignProcesses);
+        field("settled", conditions.settled);
+        field("throttling", conditions.throttling);
+        field("clock_mhz", conditions.clockMhz);
+        field("celsius", conditions.celsius);
+        field("floor_seconds", conditions.floorSeconds);
+    }
+};
+
+template <> struct Mapping<Code> {
+    template <class Visitor> static void visit(Visitor& field, Code& code)
+    {
+        field("hash", code.hash);
+        field("source_hash", code.sourceHash);
+        field("flags", code.flags);
+        field("registers", code.registers);
+        field("spill_bytes", code.spillBytes);
+        field("shared_bytes", code.sharedBytes);
+        field("occupancy", code.occupancy);
+    }
+};
+
+template <> struct Mapping<KernelShare> {
+    template <class Visitor> static void visit(Visitor& field, KernelShare& share)
+    {
+        field("kernel", share.kernel);
+        field("share", share.share);
+    }
+};
+
+template <> struct Mapping<CaseResult> {
+    template <class Visitor> static void visit(Visitor& field, CaseResult& result)
+    {
+        field.required("benchmark", result.benchmark);
+        field.required("device", result.device);
+        field.required("status", Named<Status>{result.status, statusNames});
+        if constexpr (Visitor::reading) {
+            field("params", result.params);
+            field("metrics", result.metrics);
+        } else {
+            field.required("params", result.params);
+            field.required("metrics", result.metrics);
+        }
+        field("target", result.target);
+        field("error", result.error);
+        field("check", Named<CheckState>{result.check, checkNames});
+        field("conditions", result.conditions);
+        field("source", result.source);
+        field("code", result.code);
+        field("launch", result.launch);
+        field("inputs", result.inputs);
+        field("timer", result.timer);
+        field("cache", result.cache);
+        field("relative_to", result.yardstick);
+        field("threshold", result.threshold);
+        field("bytes", result.bytes);
+        field("flops", result.flops);
+        field("compile_seconds", result.compileSeconds);
+        field("kernels", result.shares);
+        field("assumptions", result.assumptions);
+        field("warnings", result.warnings);
+    }
+};
+
+template <> struct Mapping<Commit> {
+    template <class Visitor> static void visit(Visitor& field, Commit& commit)
+    {
+        field("hash", commit.hash);
+        field("branch", commit.branch);
+        field("subject", commit.subject);
+        if (Visitor::reading || !commit.hash.isEmpty())
+            field("modified", commit.modified);
+    }
+};
+
+template <> struct Mapping<StoredFile> {
+    template <class Visitor> static void visit(Visitor& field, StoredFile& file)
+    {
+        field.required("path", file.path);
+        field.required("hash", file.hash);
+        std::optional<QString> plain;
+        std::optional<QString> encoded;
+        if (file.content && QString::fromUtf8(*file.content).toUtf8() == *file.content && !file.content->contains('\0'))
+            plain = QString::fromUtf8(*file.content);
+        else if (file.content)
+            encoded = QString::fromLatin1(file.content->toBase64());
+        field("text", plain);
+        field("base64", encoded);
+        if (Visitor::reading && (plain || encoded))
+            file.content = plain ? plain->toUtf8() : QByteArray::fromBase64(encoded.value_or("").toLatin1());
+    }
+};
+
+template <> struct Mapping<ComparisonSummary> {
+    template <class Visitor> static void visit(Visitor& field, ComparisonSummary& summary)
+    {
+        field("baseline", summary.baseline);
+        field("ran_again", summary.ranAgain);
+        field("removed", summary.removed);
+    }
+};
+
+/// toJson() adds the rows itself.
+template <> struct Mapping<Run> {
+    template <class Visitor> static void visit(Visitor& field, Run& run)
+    {
+        field("id", run.id);
+        field("started", run.started);
+        field("project", run.project);
+        field("commit", run.commit);
+        field("seed", run.seed);
+        field("allow_skipped", run.allowsSkipped);
+        field("interrupted", run.interrupted);
+        field("comparison", run.comparison);
+        field("definition", run.definition);
+        field("files", run.files);
+        if constexpr (Visitor::reading)
+            field.required("results", run.results);
+    }
+};
+
+} // namespace json
+
+namespace {
+
+constexpr qint64 resultLimitMebibytes = 512;
+
+QJsonObject parseObject(const QByteArray& json, const QString& file)
+{
+    QJsonParseError error;
+    const QJsonDocument document = QJsonDocument::fromJson(json, &error);
+    if (error.error != QJsonParseError::NoError)
+        throw InputError({file, static_cast<int>(json.left(error.offset).count('\n')) + 1},
+            text("this is not valid JSON ({}). Is it a whole result file, saved as UTF-8?", error.errorString()));
+    return document.object();
+}
+
+template <class T> T readObject(const QJsonObject& object, const QString& file)
+{
+    try {
+        T value;
+        json::Reader::read(object, value);
+        return value;
+    } catch (const json::Reader::Mistake& mistake) {
+        throw InputError({file}, text("{} {}", mistake.path.mid(1), mistake.problem));
+    }
+}
+
+} // namespace
+
+QByteArray toJson(const CaseResult& result)
+{
+    return QJsonDocument(json::Writer::write(result).toObject()).toJson(QJsonDocument::Compact);
+}
+
+QByteArray toJson(const Run& run)
+{
+    QJsonObject header = json::Writer::write(run).toObject();
+    header["format"] = resultFormat;
+    QByteArray json = QJsonDocument(header).toJson().trimmed().chopped(1).trimmed() + ",\n    \"results\": [";
+    for (const CaseResult& result : run.results)
+        json += (&result == &run.results.front() ? "\n        " : ",\n        ") + toJson(result);
+    return json + "\n    ]\n}\n";
+}
+
+Run runFromJson(const QByteArray& json, const QString& file)
+{
+    const QJsonObject object = parseObject(json, file);
+    const int format = object["format"].toInt();
+    if (format > resultFormat)
+        throw InputError({file}, text("it has format {}, and this version reads up to {}. Upgrade gpuci-app.", format, resultFormat));
+    if (format < 1)
+        throw InputError({file}, "it is not a gpuci-app result: it has no \"format\": 1");
+    return readObject<Run>(object, file);
+}
+
+CaseResult caseFromJson(const QByteArray& json, const QString& file)
+{
+    return readObject<CaseResult>(parseObject(json, file), file);
+}
+
+Run loadRun(const QString& path)
+{
+    return runFromJson(readInputFile(path, resultLimitMebibytes), path);
+}
+
+} // namespace gpuci

@@ -1,0 +1,108 @@
+#include "core/store/baselines.h"
+
+#include "core/compare/doubts.h"
+#include "core/result/result_json.h"
+#include "core/store/history.h"
+
+#include <QRegularExpression>
+
+namespace gpuci {
+namespace {
+
+bool isName(const QString& name)
+{
+    static const QRegularExpression pattern(
+        QRegularExpression::anchoredPattern(R"(\w[\w .+@-]{0,99})"), QRegularExpression::UseUnicodePropertiesOption);
+    return pattern.match(name).hasMatch();
+}
+
+QString whyUnfit(const CaseResult& row)
+{
+    if (row.status != Status::Pass)
+        return nameOf(row.status);
+    if (row.metrics.empty())
+        return "not measured";
+    return row.disturbed() ? "disturbed" : tooManyInvalid(row) ? "too many invalid runs" : "";
+}
+
+} // namespace
+
+Baselines::Baselines(const QDir& projectFolder)
+    : m_project(projectFolder)
+    , m_folder(projectFolder.filePath(".gpuci/baselines"))
+{
+}
+
+QStringList Baselines::names() const
+{
+    QStringList found;
+    for (const QFileInfo& file : m_folder.entryInfoList({"*.json"}, QDir::Files, QDir::Name))
+        found << file.completeBaseName();
+    return found;
+}
+
+QString Baselines::path(const QString& name) const
+{
+    if (!isName(name))
+        throw InputError(text("\"{}\" cannot name a baseline. Use letters, digits, dots, dashes and underscores.", name));
+    return QDir::current().relativeFilePath(m_folder.absoluteFilePath(name + ".json"));
+}
+
+Run Baselines::load(const QString& nameOrFile) const
+{
+    if (isName(nameOrFile) && QFileInfo::exists(path(nameOrFile)))
+        return loadRun(path(nameOrFile));
+    if (QFileInfo(nameOrFile).isFile())
+        return loadRun(nameOrFile);
+    throw NoBaseline(text("there is no baseline or result file named {}.{} Save one with: gpuci-app test --save-baseline NAME", nameOrFile,
+        suggestion(nameOrFile, names())));
+}
+
+void Baselines::requireFree(const QString& name, bool replace) const
+{
+    if (QFileInfo::exists(path(name)) && !replace)
+        throw InputError(text("the baseline {} exists. Add --replace to replace it; the old one stays in history.", name));
+}
+
+Baselines::Saved Baselines::save(const QString& name, Run run, bool replace) const
+{
+    requireFree(name, replace);
+    Saved saved;
+    std::erase_if(run.results, [&](const CaseResult& row) {
+        const QString reason = whyUnfit(row);
+        if (!reason.isEmpty() && row.status != Status::Skipped)
+            saved.leftOut << text("{} on {} ({})", row.label(), row.target, reason);
+        return !reason.isEmpty();
+    });
+    saved.rows = run.results.size();
+    if (saved.rows == 0)
+        return saved;
+    for (CaseResult& row : run.results)
+        for (Metric& metric : row.metrics)
+            metric.comparison.reset();
+    run.comparison.reset();
+    run.interrupted = false;
+    run.project.clear(); // a path on this machine means nothing in a repository
+    if (QFileInfo::exists(path(name)))
+        archive(name, "replaced");
+    writeFile(path(name), toJson(run));
+    return saved;
+}
+
+void Baselines::remove(const QString& name) const
+{
+    if (!QFileInfo::exists(path(name)))
+        throw InputError(text("there is no baseline named {}.{}", name, suggestion(name, names())));
+    archive(name, "deleted");
+    if (QFile file(path(name)); !file.remove())
+        throw InputError({file.fileName()}, text("cannot delete it ({})", file.errorString()));
+}
+
+void Baselines::archive(const QString& name, const QString& event) const
+{
+    Run old = loadRun(path(name));
+    old.project = m_project.absolutePath();
+    History().keep(old, text("baseline {}, {} {}", name, event, QDate::currentDate().toString(Qt::ISODate)));
+}
+
+} // namespace gpuci

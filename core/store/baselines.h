@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/project/input_error.h"
+#include "core/result/result.h"
+
+#include <QDir>
+
+namespace gpuci {
+
+/// A comparison was asked for, and there is nothing to compare with.
+struct NoBaseline : InputError {
+    using InputError::InputError;
+};
+
+/// The saved baselines of one project: result files in .gpuci/baselines, fit to commit.
+class Baselines {
+public:
+    explicit Baselines(const QDir& projectFolder);
+
+    QStringList names() const;
+    /// Throws InputError for a name that cannot be a file's.
+    QString path(const QString& name) const;
+    /// Takes a name, or the path of any result file. Throws NoBaseline if there is neither.
+    Run load(const QString& nameOrFile) const;
+
+    /// Throws InputError if that name is taken and `replace` is false.
+    void requireFree(const QString& name, bool replace) const;
+
+    struct Saved {
+        size_t rows = 0; ///< With none, nothing was written.
+        QStringList leftOut; ///< Each with its reason.
+    };
+
+    /// Saves the rows that are fit to be a reference. A baseline that this replaces stays in history.
+    Saved save(const QString& name, Run run, bool replace) const;
+    /// It too stays in history.
+    void remove(const QString& name) const;
+
+private:
+    void archive(const QString& name, const QString& event) const;
+
+    QDir m_project;
+    QDir m_folder;
+};
+
+} // namespace gpuci

@@ -1,0 +1,235 @@
+#include "core/store/history.h"
+
+#include "core/project/input_error.h"
+#include "core/result/result_json.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QSqlError>
+#include <QStandardPaths>
+#include <QUuid>
+#include <cmath>
+
+namespace gpuci {
+namespace {
+
+constexpr int historyFormat = 1;
+constexpr int applicationId = 0x67707563; // "gpuc"
+
+// Samples live in a table of their own, so that queries never read past them.
+constexpr auto schema = R"(
+    CREATE TABLE runs (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, project TEXT NOT NULL, started INTEGER NOT NULL,
+        commit_hash TEXT, branch TEXT, subject TEXT, modified INTEGER, complete INTEGER NOT NULL, note TEXT);
+    CREATE TABLE headers (run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, json BLOB NOT NULL);
+    CREATE TABLE series (number INTEGER PRIMARY KEY, project TEXT NOT NULL, key BLOB NOT NULL, benchmark TEXT NOT NULL,
+        target TEXT, unit TEXT, json BLOB NOT NULL, UNIQUE (project, key));
+    CREATE TABLE cases (number INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+        series INTEGER NOT NULL REFERENCES series, status TEXT NOT NULL, value REAL, toolchain TEXT, key BLOB NOT NULL, UNIQUE (run, key));
+    CREATE INDEX cases_by_series ON cases (series, run, value, toolchain);
+    CREATE INDEX cases_by_run ON cases (run, status);
+    CREATE TABLE samples (number INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE, json BLOB NOT NULL))";
+
+QByteArray digest(const QStringList& parts)
+{
+    return QCryptographicHash::hash(parts.join('\n').toUtf8(), QCryptographicHash::Sha256).left(16);
+}
+
+/// What makes rows comparable over time. A renamed target keeps its series if its card has a UUID.
+CaseResult seriesIdentity(const CaseResult& row)
+{
+    CaseResult kept;
+    std::tie(kept.benchmark, kept.params, kept.target, kept.device, kept.inputs, kept.timer, kept.cache, kept.threshold) =
+        std::tie(row.benchmark, row.params, row.target, row.device, row.inputs, row.timer, row.cache, row.threshold);
+    for (const Metric& metric : row.metrics)
+        kept.metrics.push_back({metric.name, metric.unit, metric.better, {}, {}, {}});
+    return kept;
+}
+
+} // namespace
+
+History::History(QString path)
+    : m_path(std::move(path))
+    , m_connection(QUuid::createUuid().toString())
+{
+}
+
+History::~History()
+{
+    if (m_database.isValid()) {
+        m_database = {};
+        QSqlDatabase::removeDatabase(m_connection);
+    }
+}
+
+QString History::defaultPath()
+{
+    return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/gpuci-app/history.sqlite";
+}
+
+void History::open()
+{
+    QDir().mkpath(QFileInfo(m_path).path());
+    m_database = QSqlDatabase::addDatabase("QSQLITE", m_connection);
+    m_database.setDatabaseName(m_path);
+    m_database.setConnectOptions("QSQLITE_BUSY_TIMEOUT=30000");
+    if (!m_database.open())
+        throw InputError({m_path}, text("cannot open the history ({})", m_database.lastError().text()));
+
+    const auto isNew = [this] {
+        QSqlQuery facts = run(
+            "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id");
+        facts.next();
+        if (facts.value(2).toInt() > 0 && facts.value(1).toInt() != applicationId)
+            throw InputError({m_path}, "it is not a gpuci-app history, and was left as it is. Move it away to start a new one.");
+        if (facts.value(0).toInt() > historyFormat)
+            throw InputError({m_path},
+                text("this history has format {}, and this version reads up to {}. It was left as it is; upgrade gpuci-app.",
+                    facts.value(0).toInt(), historyFormat));
+        return facts.value(2).toInt() == 0;
+    };
+    if (isNew()) {
+        inTransaction([&] {
+            if (!isNew())
+                return; // another program was quicker
+            for (const QString& statement : QString(schema).split(';'))
+                run(statement);
+            run(text("PRAGMA user_version = {}", historyFormat));
+            run(text("PRAGMA application_id = {}", applicationId));
+        });
+        // It fails while another program has the file open, which only costs speed.
+        QSqlQuery(m_database).exec("PRAGMA journal_mode = WAL");
+    }
+    run("PRAGMA foreign_keys = ON");
+    run("PRAGMA synchronous = NORMAL");
+}
+
+QSqlQuery History::run(const QString& sql, const QVariantList& values)
+{
+    if (!m_database.isValid()) {
+        try {
+            open();
+        } catch (const InputError&) {
+            m_database = {};
+            QSqlDatabase::removeDatabase(m_connection);
+            throw;
+        }
+    }
+    QSqlQuery query(m_database);
+    query.setForwardOnly(true);
+    if (query.prepare(sql)) {
+        for (const QVariant& value : values)
+            query.addBindValue(value.typeId() == QMetaType::QString && value.toString().isNull() ? "" : value); // not NULL
+        query.exec();
+    }
+    if (query.lastError().isValid())
+        throw InputError({m_path},
+            text("cannot use the history ({}). It was left as it is; if it is damaged, move it away to start a new one.",
+                query.lastError().databaseText()));
+    return query;
+}
+
+void History::inTransaction(const std::function<void()>& work)
+{
+    run("BEGIN IMMEDIATE");
+    try {
+        work();
+        run("COMMIT");
+    } catch (...) {
+        m_database.rollback();
+        throw;
+    }
+}
+
+qint64 History::storeRun(const Run& header, bool complete)
+{
+    const Commit& commit = header.commit;
+    run("DELETE FROM runs WHERE id = ?", {header.id});
+    const qint64 number =
+        run("INSERT INTO runs (id, project, started, commit_hash, branch, subject, modified, complete) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            {header.id, header.project, header.started.toMSecsSinceEpoch(), commit.hash, commit.branch, commit.subject, commit.modified,
+                complete})
+            .lastInsertId()
+            .toLongLong();
+    Run bare = header;
+    bare.results.clear();
+    bare.interrupted = header.interrupted || !complete;
+    run("INSERT INTO headers VALUES (?, ?)", {number, qCompress(toJson(bare))});
+    return number;
+}
+
+void History::storeRow(qint64 runNumber, const QString& project, const CaseResult& row)
+{
+    const Device& device = row.device;
+    const Metric first = row.metrics.empty() ? Metric() : row.metrics.front();
+    const QString card = device.uuid.count('-') > 1 ? device.uuid : row.target;
+    const QByteArray seriesKey =
+        digest({row.caseKey(), device.name, card, row.timer, row.cache, identity(row.inputs), first.name, first.unit});
+    QSqlQuery series = run("INSERT INTO series (project, key, benchmark, target, unit, json) VALUES (?, ?, ?, ?, ?, ?) "
+                           "ON CONFLICT DO UPDATE SET target = excluded.target, json = excluded.json RETURNING number",
+        {project, seriesKey, row.benchmark, row.target, first.unit, toJson(seriesIdentity(row))});
+    series.next();
+    const QVariant seriesNumber = series.value(0);
+    series.finish();
+
+    const QByteArray key = digest({row.caseKey(), row.target, device.name, device.uuid});
+    const bool usable = row.status == Status::Pass && !row.disturbed() && std::isfinite(first.value());
+    run("DELETE FROM cases WHERE run = ? AND key = ?", {runNumber, key});
+    const QVariant number = run("INSERT INTO cases (run, series, status, value, toolchain, key) VALUES (?, ?, ?, ?, ?, ?)",
+        {runNumber, seriesNumber, nameOf(row.status), usable ? QVariant(first.value()) : QVariant(),
+            text("driver {}, {}", device.driver, device.compiler), key})
+                                .lastInsertId();
+    run("INSERT INTO samples VALUES (?, ?)", {number, qCompress(toJson(row), 1)});
+}
+
+void History::begin(const Run& header)
+{
+    inTransaction([&] { storeRun(header, false); });
+}
+
+void History::add(const Run& header, const CaseResult& row)
+{
+    inTransaction([&] {
+        QSqlQuery found = run("SELECT number FROM runs WHERE id = ?", {header.id});
+        const qint64 number = found.next() ? found.value(0).toLongLong() : storeRun(header, false);
+        found.finish();
+        storeRow(number, header.project, row);
+    });
+}
+
+void History::complete(const Run& whole)
+{
+    inTransaction([&] {
+        const qint64 number = storeRun(whole, !whole.interrupted);
+        for (const CaseResult& row : whole.results)
+            storeRow(number, whole.project, row);
+    });
+}
+
+void History::keep(Run kept, const QString& note)
+{
+    if (kept.id.isEmpty())
+        kept.id = "baseline-" + digest({toJson(kept)}).left(4).toHex();
+    if (!kept.started.isValid())
+        kept.started = QDateTime::currentDateTimeUtc();
+    if (!run("SELECT 1 FROM runs WHERE id = ?", {kept.id}).next())
+        complete(kept);
+    run("UPDATE runs SET note = coalesce(note || '; ', '') || ? WHERE id = ?", {note, kept.id});
+}
+
+int History::prune(const QString& project, const QDateTime& before, int keepNewest)
+{
+    int removed = 0;
+    inTransaction([&] {
+        removed = run("WITH mine AS (SELECT * FROM runs WHERE ? IN ('', project)) DELETE FROM runs WHERE number IN "
+                      "(SELECT number FROM (SELECT * FROM mine ORDER BY started DESC, number DESC LIMIT -1 OFFSET ?) WHERE started < ? AND "
+                      "note IS NULL)",
+            {project, keepNewest, before.toMSecsSinceEpoch()})
+                      .numRowsAffected();
+        run("DELETE FROM series WHERE NOT EXISTS (SELECT 1 FROM cases WHERE series = series.number)");
+    });
+    if (removed > 0)
+        run("VACUUM");
+    return removed;
+}
+
+} // namespace gpuci

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/result/result.h"
+
+#include <QSqlDatabase>
+#include <QSqlQuery>
+
+namespace gpuci {
+
+struct HistoryFilter {
+    QString project; ///< Its folder; empty for all.
+    QString benchmark; ///< May hold * and ?.
+    QString target;
+    QString branch;
+    Parameters params;
+    QDateTime since;
+};
+
+struct RunSummary {
+    QString id;
+    QDateTime started;
+    Commit commit;
+    QString note; ///< Set for a former baseline, which is never pruned.
+    bool complete = false;
+    int passed = 0;
+    int failed = 0;
+};
+
+/// One case on one card, measured the same way, over time.
+struct Series {
+    struct Point {
+        std::shared_ptr<const RunSummary> run;
+        double value;
+        QString toolchain; ///< The driver and the compiler.
+    };
+
+    CaseResult identity; ///< Without samples.
+    QString unit;
+    std::vector<Point> points;
+};
+
+/// Every run, in an SQLite file that several programs may use at once. All methods throw
+/// InputError if the file is damaged or of a newer format, and then leave it as it is.
+class History {
+public:
+    explicit History(QString path = defaultPath());
+    Q_DISABLE_COPY_MOVE(History)
+    ~History();
+
+    static QString defaultPath();
+
+    void begin(const Run& header);
+    /// Safe on disk when it returns.
+    void add(const Run& header, const CaseResult& row);
+    /// Stores the whole run, verdicts included, in place of whatever came before.
+    void complete(const Run& run);
+    /// Stores a run that is never pruned.
+    void keep(Run run, const QString& note);
+
+    /// Newest first.
+    std::vector<RunSummary> runs(const HistoryFilter& filter, int limit);
+    /// Takes an id, the start of one, or "latest" for the project's last run.
+    Run load(const QString& id, const QString& project);
+    std::vector<Series> series(const HistoryFilter& filter);
+    /// Removes the runs that are older than `before` and not among the newest `keepNewest`. Returns how many.
+    int prune(const QString& project, const QDateTime& before, int keepNewest);
+
+private:
+    void open();
+    QSqlQuery run(const QString& sql, const QVariantList& values = {});
+    void inTransaction(const std::function<void()>& work);
+    qint64 storeRun(const Run& header, bool complete);
+    void storeRow(qint64 run, const QString& project, const CaseResult& row);
+    std::vector<std::pair<qint64, Series>> matchingSeries(const HistoryFilter& filter);
+    std::map<qint64, std::shared_ptr<RunSummary>> matchingRuns(const HistoryFilter& filter);
+
+    QString m_path;
+    QString m_connection;
+    QSqlDatabase m_database;
+};
+
+} // namespace gpuci
