@@ -1,0 +1,122 @@
+#!/usr/bin/env python3
+"""The figures of docs/figures.md that need an NVIDIA GPU. Run it on the GPU's own machine, which
+needs an sshd, the CUDA toolkit with Nsight Compute, and Python with CuPy, PyTorch and Triton."""
+
+import csv
+import os
+import re
+import statistics
+import subprocess
+from collections import Counter
+
+from rig import ROOT, Outcome, Rig, main
+
+KERNELS = ["empty", "spin10", "spin100", "saxpy1M", "saxpy64M", "sgemm"]
+os.environ["PATH"] += ":/usr/local/cuda/bin"
+
+
+def print_row(name: str, cells: list[str]) -> None:
+    print(f"| {name} | " + " | ".join(cells) + " |", flush=True)
+
+
+def verdicts_of(outcome: Outcome) -> dict[str, str]:
+    return {row["benchmark"]: row["metrics"][0]["comparison"]["verdict"] for row in outcome.rows}
+
+
+def triton_times() -> dict[str, float]:
+    import cupy
+    import torch
+    import triton.testing
+
+    names = ["empty", "spin10", "spin100", "saxpy", "sgemm"]
+    module = cupy.RawModule(code=(ROOT / "kernels/reference/reference.cu").read_text(), name_expressions=names)
+    empty, spin10, spin100, saxpy, sgemm = map(module.get_function, names)
+    x, y, z = (cupy.asarray(torch.rand(1 << 26, device="cuda")) for _ in range(3))
+    launches = [
+        lambda: empty((1,), (1,), ()),
+        lambda: spin10((1,), (1,), ()),
+        lambda: spin100((1,), (1,), ()),
+        lambda: saxpy((1 << 12,), (256,), (cupy.float32(2), x, y, cupy.int32(1 << 20))),
+        lambda: saxpy((1 << 18,), (256,), (cupy.float32(2), x, y, cupy.int32(1 << 26))),
+        lambda: sgemm((64, 64), (16, 16), (cupy.int32(1024), x, y, z)),
+    ]
+    return {name: 1000 * triton.testing.do_bench(launch, return_mode="median") for name, launch in zip(KERNELS, launches)}
+
+
+def peers(rig: Rig) -> None:
+    program = rig.folder / "peers"
+    subprocess.run(["nvcc", "-O3", "-arch=native", ROOT / "tests/bench/peers.cu", "-lcublas", "-o", program], check=True)
+    names = [*KERNELS, "cublas"]
+    print_row("µs", names)
+    plain = dict(line.split() for line in subprocess.check_output([program], text=True).splitlines())
+    print_row("Plain events", [f"{float(plain[name]):.2f}" for name in names])
+
+    report = subprocess.check_output(["ncu", "--clock-control", "none", "--metrics", "gpu__time_duration.sum", "--csv",
+                                      "--print-units", "base", "--launch-skip", "3", program, "ncu"], text=True)
+    launches = csv.DictReader(line for line in report.splitlines() if line.startswith('"'))
+    times = [float(launch["Metric Value"].replace(",", "")) / 1000 for launch in launches]
+    assert len(times) == 5 * len(names), "cuBLAS launched more than one kernel a call"
+    print_row("Nsight Compute", [f"{statistics.median(times[i:i + 5]):.2f}" for i in range(0, len(times), 5)])
+
+    # In a process of its own, since an open context would count as a disturbance from then on.
+    code = "import gpu; gpu.print_row('Triton do_bench', [f'{t:.2f}' for t in gpu.triton_times().values()])"
+    subprocess.run(["python3", "-c", code], cwd=ROOT / "tests/bench", check=True)
+    cublas = rig.run("examples", "sgemm-cuda", "--variant", "cublas", "--param", "N=4096")
+    print(f"gpuci-app, cuBLAS at 4096: {cublas.micros('sgemm-cuda'):.2f} µs")
+
+
+def accuracy(rig: Rig) -> None:
+    print_row("µs (spread over 10 invocations)", KERNELS)
+    for target in ("gpu", "no-cupti"):
+        outcomes = [rig.run("reference", target=target) for _ in range(10)]
+        columns = [[outcome.micros(name) for outcome in outcomes] for name in KERNELS]
+        print_row(target, [f"{statistics.mean(c):.2f} ({100 * statistics.stdev(c) / statistics.mean(c):.2f}%)" for c in columns])
+
+
+def speed(rig: Rig) -> None:
+    rig.run("reference", "empty")
+    for title, arguments in (("edit one kernel to final table", ["saxpy1M"]), ("six kernels, compile included", [])):
+        outcomes = []
+        for _ in range(5):
+            rig.touch("reference/reference.cu")
+            outcomes.append(rig.run("reference", *arguments))
+        assert all(outcome.code == 0 for outcome in outcomes), outcomes[-1].text
+        seconds = [outcome.seconds for outcome in outcomes]
+        print(f"{title}: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s, {max(o.megabytes for o in outcomes):.0f} MB")
+
+
+def sweep(rig: Rig) -> None:
+    rig.touch("behaviour/sweep.cuh")
+    outcome = rig.run("behaviour", "sweep")
+    times = [row["metrics"][0]["value"] * 1e6 for row in outcome.rows if row["status"] == "pass"]
+    print(f"{len(times)} template configurations of {statistics.median(times):.0f} µs in {outcome.seconds:.1f} s, {outcome.megabytes:.0f} MB")
+
+
+def unchanged(rig: Rig) -> None:
+    rig.run("reference", "--save-baseline", "main", "--replace")
+    counts: Counter[str] = Counter()
+    seconds = []
+    for _ in range(20):
+        rig.touch("reference/reference.cu")
+        outcome = rig.run("reference", "--baseline", "main", "--no-shortcut")
+        seconds.append(outcome.seconds)
+        counts.update(("empty " if name == "empty" else "") + verdict for name, verdict in verdicts_of(outcome).items())
+    print(dict(counts))
+    print(f"verdict on six kernels, all rebuilt and measured: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s")
+
+
+def slowed(rig: Rig) -> None:
+    rig.run("reference", "spin10", "spin100", "--save-baseline", "spin", "--replace")
+    source = rig.folder / "reference/reference.cu"
+    original = source.read_text()
+    source.write_text(re.sub(r"spin<(\d+)>", lambda match: f"spin<{int(match[1]) * 101 // 100}>", original))
+    outcomes = [rig.run("reference", "spin10", "spin100", "--baseline", "spin", "--threshold", "0.5") for _ in range(20)]
+    source.write_text(original)
+    for name in ("spin10", "spin100"):
+        caught = sum(verdicts_of(outcome)[name] == "slower" for outcome in outcomes)
+        change = statistics.mean(outcome.row(name)["metrics"][0]["comparison"]["change"] for outcome in outcomes)
+        print(f"{name}, 1% more cycles: caught in {caught} of {len(outcomes)}, mean change {100 * change:+.2f}%")
+
+
+if __name__ == "__main__":
+    main(__doc__, [peers, accuracy, speed, sweep, unchanged, slowed])

@@ -1,0 +1,87 @@
+"""What the GPU benchmarks share: a scratch copy of the kernels, and one SSH target."""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Callable
+
+ROOT = Path(__file__).resolve().parents[2]
+Row = dict[str, Any]
+
+
+@dataclass
+class Outcome:
+    code: int
+    rows: list[Row]
+    seconds: float
+    megabytes: float
+    text: str
+
+    def row(self, benchmark: str, **params: Any) -> Row:
+        return next(r for r in self.rows if r["benchmark"] == benchmark and params.items() <= r["params"].items())
+
+    def micros(self, benchmark: str, **params: Any) -> float:
+        metrics = self.row(benchmark, **params)["metrics"]
+        return metrics[0]["value"] * 1e6 if metrics else float("nan")
+
+
+class Rig:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.app: str = options.app
+        self.folder = Path(tempfile.mkdtemp(prefix="gpuci-bench-"))
+        for source in (ROOT / "kernels/examples", ROOT / "kernels/reference", ROOT / "tests/bench/behaviour"):
+            shutil.copytree(source, self.folder / source.name)
+        target = {key: value for key in ("host", "port", "key", "known_hosts") if (value := getattr(options, key))}
+        targets = [
+            {"name": "gpu", **target},
+            {"name": "no-cupti", "env": {"GPUCI_CUPTI": "off"}, **target},
+            {"name": "hip", "env": {"HIPCC": str(ROOT / "tests/support/hip-on-cuda/hipcc")}, **target},
+        ]
+        (self.folder / "gpuci-app").mkdir()
+        (self.folder / "gpuci-app/machines.yml").write_text(json.dumps({"targets": targets}))
+
+    def run(self, project: str, *arguments: str, target: str = "gpu", command: str = "test") -> Outcome:
+        result, log = self.folder / "result.json", self.folder / "log"
+        result.unlink(missing_ok=True)
+        environment = {**os.environ, "XDG_CONFIG_HOME": str(self.folder), "XDG_DATA_HOME": str(self.folder)}
+        start = time.perf_counter()
+        with log.open("w") as output:
+            process = subprocess.Popen([self.app, command, "-t", target, "--json", result, *arguments],
+                                       cwd=self.folder / project, env=environment, stdout=output, stderr=output)
+            _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        rows = json.loads(result.read_text())["results"] if result.exists() else []
+        text = "".join(line for line in log.open() if not line.startswith("["))
+        return Outcome(os.waitstatus_to_exitcode(status), rows, seconds, usage.ru_maxrss / 1024, text)
+
+    def replace(self, path: str, old: str, new: str) -> None:
+        file = self.folder / path
+        assert old in file.read_text(), f"{path} has no {old}"
+        file.write_text(file.read_text().replace(old, new, 1))
+
+    def touch(self, path: str) -> None:
+        """An edit that no cache has seen."""
+        with (self.folder / path).open("a") as file:
+            file.write(f"// {time.time_ns()}\n")
+
+
+def main(description: str, sections: list[Callable[[Rig], None]]) -> None:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--app", default=shutil.which("gpuci-app") or str(ROOT / "build/gpuci-app"))
+    parser.add_argument("--host", default="localhost", help="this same machine, as ssh knows it")
+    for option in ("--port", "--key", "--known-hosts"):
+        parser.add_argument(option)
+    parser.add_argument("sections", nargs="*", help=", ".join(section.__name__ for section in sections))
+    options = parser.parse_args()
+    rig = Rig(options)
+    for section in sections:
+        if section.__name__ in options.sections or not options.sections:
+            print(f"\n## {section.__name__}", flush=True)
+            section(rig)
+    shutil.rmtree(rig.folder)

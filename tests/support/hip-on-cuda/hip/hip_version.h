@@ -1,0 +1,3 @@
+#pragma once
+
+#define HIP_VERSION 60000000
