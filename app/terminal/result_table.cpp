@@ -109,7 +109,7 @@ void printResultTable(const Run& run, bool verbose)
     QStringList yardsticks;
     QStringList backends;
     for (const CaseResult& row : rows) {
-        if (!row.yardstick.isEmpty())
+        if (!row.yardstick.isEmpty() && row.status == Status::Pass)
             yardsticks << row.yardstick;
         if (row.status != Status::Skipped)
             backends << row.device.backend;

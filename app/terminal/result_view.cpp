@@ -18,7 +18,7 @@ void printDevices(const Run& run)
         QStringList facts{device.backend, device.gpu ? "" : "a CPU, not a GPU", device.backend == "opencl" ? "" : device.arch,
             device.driver.isEmpty() ? "" : "driver " + device.driver, device.backend == "opencl" ? "" : device.compiler};
         facts.removeAll("");
-        if (!device.machine.isEmpty() || row.status == Status::Pass)
+        if ((!device.machine.isEmpty() || row.status == Status::Pass) && device.name != device.arch)
             lines << text("{}: {} ({})", row.target, device.name, facts.join(", "));
     }
     lines.removeDuplicates();

@@ -10,9 +10,6 @@ using harness::TimerKind;
 
 constexpr size_t casesInBatch = 16;
 
-/// CUPTI adds about 0.02 ns for each block. Beyond this many, that is more than events get wrong.
-constexpr double mostBlocksForCupti = 32768;
-
 struct Pair {
     Trial* candidate;
     Trial* baseline;
@@ -116,7 +113,7 @@ private:
                     stored[row.benchmark] = TimerKind::Events;
         for (Trial* trial : m_trials) {
             const bool traceable =
-                m_bench.station.backend == Backend::Cuda && blocksOf(trial->scheduled.launch.geometry) <= mostBlocksForCupti;
+                m_bench.station.backend == Backend::Cuda && blocksOf(trial->scheduled.launch.geometry) <= harness::mostBlocksForCupti;
             const TimerKind best = stored.value(trial->result.benchmark, traceable ? TimerKind::Cupti : TimerKind::Events);
             trial->scheduled.timer = m_request.settings.timer.value_or(trial->planned.benchmark->timer.value_or(best));
         }

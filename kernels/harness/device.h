@@ -91,6 +91,8 @@ struct Timer : Pinned {
     virtual std::vector<double> collect() = 0;
     /// False once launch overhead could not be hidden, because the timed code waits for the device.
     virtual bool gated() const { return true; }
+    /// Whether timing this work slows it by more than the next timer would get wrong.
+    virtual bool distorts() const { return false; }
     /// Seconds spent in each kernel, by symbol, summed over the collected runs.
     virtual std::map<std::string, double> kernelSeconds() const { return {}; }
 };

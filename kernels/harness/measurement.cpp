@@ -110,12 +110,17 @@ Measurement::Measurement(Bench& bench, const Case& timed, std::function<void()> 
     , m_kind(timed.timer)
     , m_sampler(timed.limits, bench.wakeSeconds())
 {
-    std::tie(m_kind, m_timer) = bench.timer(timed.timer);
-    if (m_anyStream && m_kind == TimerKind::Events) {
-        m_onTrial = true;
-        std::tie(m_kind, m_timer) = bench.timer(TimerKind::Wall);
-    }
-    m_floor = bench.floor(m_kind, *m_timer);
+    useTimer(timed.timer);
+    if (m_anyStream && m_kind == TimerKind::Events)
+        useTimer(TimerKind::Wall);
+    m_onTrial = m_anyStream && timed.timer != TimerKind::Wall;
+}
+
+void Measurement::useTimer(TimerKind kind)
+{
+    m_timer.reset();
+    std::tie(m_kind, m_timer) = m_bench.timer(kind);
+    m_floor = m_bench.floor(m_kind, *m_timer);
     m_start = m_lastReading = now();
 }
 
@@ -156,22 +161,22 @@ void Measurement::finishRun()
         observe();
 }
 
-/// Events see one stream only. A few runs on each timer show whether work escapes them.
+/// What host code launches is only known once it has run. CUPTI may slow it, and events see one
+/// stream only, so a few runs beside the wall clock show whether work escapes them.
 void Measurement::chooseTimer()
 {
+    constexpr double launchAllowance = 250e-6;
     std::vector<double>& seen = m_trials[m_kind];
     seen.push_back(fastest(m_timer->collect()));
-    if (seen.size() < trialRuns)
+    if (m_kind != TimerKind::Cupti && seen.size() < trialRuns)
         return;
-    if (m_kind == TimerKind::Wall) {
-        std::tie(m_kind, m_timer) = m_bench.timer(TimerKind::Events);
-    } else {
-        constexpr double launchAllowance = 250e-6;
-        if (fastest(m_trials[TimerKind::Wall]) > (1.1 * fastest(seen)) + launchAllowance)
-            std::tie(m_kind, m_timer) = m_bench.timer(TimerKind::Wall);
-        m_onTrial = false;
+    if (m_kind == TimerKind::Wall || m_timer->distorts()) {
+        useTimer(m_kind == TimerKind::Wall ? TimerKind::Events : TimerKind::Wall);
+        return;
     }
-    m_floor = m_bench.floor(m_kind, *m_timer);
+    if (m_kind == TimerKind::Events && fastest(m_trials[TimerKind::Wall]) > (1.1 * fastest(seen)) + launchAllowance)
+        useTimer(TimerKind::Wall);
+    m_onTrial = false;
     m_start = now();
 }
 

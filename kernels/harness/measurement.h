@@ -48,7 +48,8 @@ public:
     Record result();
 
 private:
-    void chooseTimer();
+    void useTimer(TimerKind kind);
+void chooseTimer();
     void beginRun();
     void finishRun();
     void observe();

@@ -20,6 +20,9 @@ enum class Role { In, InOut, Out, Scratch };
 enum class TimerKind { Cupti, Events, Wall, Reported };
 inline constexpr std::array<const char*, 4> timerNames{"cupti", "events", "wall", "reported"};
 
+/// CUPTI adds about 0.02 ns for each block. Beyond this many, that is more than events get wrong.
+inline constexpr double mostBlocksForCupti = 32768;
+
 struct Fill {
     enum class Kind { Range, Index, Constant, File };
     Kind kind = Kind::Range;

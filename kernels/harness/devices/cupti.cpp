@@ -21,7 +21,7 @@ struct Activity {
     std::uint64_t start;
     std::uint64_t end;
     std::string name;
-};
+ double blocks = 0; };
 
 constexpr std::array tracedKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
 
@@ -80,8 +80,9 @@ private:
         const std::lock_guard lock(self.m_mutex);
         for (CUpti_Activity* record = nullptr; next(buffer, used, &record) == CUPTI_SUCCESS;) {
             // Later versions of these records only add fields at the end.
-            if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
-                self.keep<CUpti_ActivityKernel4>(record, reinterpret_cast<CUpti_ActivityKernel4*>(record)->name);
+            const auto* kernel = reinterpret_cast<CUpti_ActivityKernel4*>(record);
+if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+                self.keep<CUpti_ActivityKernel4>(record, kernel->name).blocks = 1.0 * kernel->gridX * kernel->gridY * kernel->gridZ;
             else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY)
                 self.keep<CUpti_ActivityMemcpy>(record, "[copy]");
             else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET)
@@ -90,10 +91,11 @@ private:
         std::free(buffer);
     }
 
-    template <class Layout> void keep(CUpti_Activity* record, const char* name)
+    template <class Layout> Activity& keep(CUpti_Activity* record, const char* name)
     {
         const auto* fields = reinterpret_cast<Layout*>(record);
         m_activities.push_back({fields->correlationId, fields->start, fields->end, name != nullptr ? name : ""});
+return m_activities.back();
     }
 
     Library m_library;
@@ -114,7 +116,8 @@ public:
     void begin() override { m_gate.hold(); }
     void end() override { m_held.push_back(m_gate.release()); }
     bool gated() const override { return m_gate.works(); }
-    std::map<std::string, double> kernelSeconds() const override { return m_kernelSeconds; }
+    bool distorts() const override { return m_mostBlocks > mostBlocksForCupti; }
+std::map<std::string, double> kernelSeconds() const override { return m_kernelSeconds; }
 
     /// A run is all that was queued between one gate and the harness's next kernel, from its
     /// first start to its last end.
@@ -150,6 +153,7 @@ private:
                 return std::nan("");
             start = std::min(start, activity->start);
             end = std::max(end, activity->end);
+m_mostBlocks = std::max(m_mostBlocks, activity->blocks);
             if (activity->name != "gpuci_empty")
                 m_kernelSeconds[activity->name] += static_cast<double>(activity->end - activity->start) / 1e9;
         }
@@ -157,8 +161,9 @@ private:
     }
 
     Gate m_gate;
-    std::vector<bool> m_held;
-    std::map<std::string, double> m_kernelSeconds;
+    double m_mostBlocks = 0;
+std::vector<bool> m_held;
+std::map<std::string, double> m_kernelSeconds;
 };
 
 } // namespace

@@ -68,8 +68,9 @@ compile() {
 # What the preprocessor makes of the user's own files.
 make_tokens() {
   if [ "$backend" = hip ]; then set -- "$@" --cuda-device-only; fi
-  compile "$@" -E -MD -MF main.d main.* -o preprocessed &&
-    awk '/^# [0-9]+ "/ { ours = /"(\.\/)?gpuci_(root|include)/; next } ours && NF' preprocessed >product && rm preprocessed
+  compile "$@" -E main.* -o preprocessed && awk '
+    /^# [0-9]+ "/ { ours = /"(\.\/)?gpuci_(root|include)/; if ($3 ~ /^"[^<].*[^\/]"$/ && !seen[$3]++) print $3 >"main.d"; next }
+    ours && NF' preprocessed >product && rm preprocessed
 }
 
 make_kernels() {
