@@ -2,7 +2,6 @@
 
 #include "core/engine/output_scanner.h"
 #include "core/engine/samples.h"
-#include "kernels/harness/elements.h"
 #include "kernels/harness/schedule_format.h"
 
 #include <cstring>
@@ -18,15 +17,10 @@ size_t openTogether(const Station& station, const std::vector<Process>& processe
 {
     constexpr double memoryForEach = 8e9;
     const double memory = station.device.memoryBytes.value_or(0);
-    for (const Process& process : processes) {
-        for (const Trial* trial : process) {
-            double bytes = 0;
-            for (const harness::Argument& argument : trial->scheduled.launch.arguments)
-                bytes += argument.buffer ? static_cast<double>(argument.buffer->count * sizeOf(argument.buffer->element)) : 0;
-            if (4 * bytes > memory / 2) // with its saved copy and the reference's
+    for (const Process& process : processes)
+        for (const Trial* trial : process)
+            if (4 * static_cast<double>(trial->scheduled.launch.bufferBytes()) > memory / 2) // with its saved copy and the reference's
                 return 1;
-        }
-    }
     return station.sharable ? static_cast<size_t>(std::clamp(memory / memoryForEach, 1.0, 10.0)) : 1;
 }
 

@@ -49,7 +49,7 @@ public:
 
 private:
     void useTimer(TimerKind kind);
-void chooseTimer();
+    void chooseTimer();
     void beginRun();
     void finishRun();
     void observe();

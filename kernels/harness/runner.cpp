@@ -6,9 +6,40 @@
 
 #include <cstdio>
 #include <fstream>
+#include <list>
 
 namespace gpuci::harness {
 namespace {
+
+/// Where buffers happen to lie in memory moves a short kernel's time by about 1%, and differs from
+/// process to process. Taking turns among several copies averages that out.
+std::list<Workload> otherPlacements(Device& device, const Case& timed)
+{
+    constexpr std::uint64_t mostCopies = 16;
+    const std::uint64_t room = std::min<std::uint64_t>(256 << 20, device.facts().memoryBytes / 64);
+    const std::uint64_t bytes = timed.launch.bufferBytes();
+    // A warm cache needs the same buffers each time, and a launcher may keep their addresses.
+    const bool movable = device.facts().gpu && timed.cold && timed.launch.kind == Launch::Kind::Kernel && bytes > 0;
+    std::list<Workload> copies;
+    while (movable && copies.size() + 1 < std::min(mostCopies, room / bytes)) {
+        copies.emplace_back(device, timed.launch).fill(timed.seed, subjectPoison);
+        copies.back().remember();
+    }
+    return copies;
+}
+
+Record measure(Bench& bench, const Case& timed, Workload& workload)
+{
+    std::list<Workload> others = otherPlacements(bench.device(), timed);
+    std::vector<Workload*> turns{&workload};
+    for (Workload& other : others)
+        turns.push_back(&other);
+    std::size_t turn = 0;
+    Measurement measurement(bench, timed, [&] { turns[turn]->restore(); });
+    for (; measurement.next(); turn = (turn + 1) % turns.size())
+        turns[turn]->launch();
+    return measurement.result();
+}
 
 void runCase(Bench& bench, const Case& timed)
 {
@@ -24,12 +55,7 @@ void runCase(Bench& bench, const Case& timed)
     workload.fill(timed.seed, subjectPoison);
     workload.remember();
 
-    Record result = [&] {
-        Measurement measurement(bench, timed, [&] { workload.restore(); });
-        while (measurement.next())
-            workload.launch();
-        return measurement.result();
-    }();
+    Record result = measure(bench, timed, workload);
     workload.checkGuards();
 
     if (timed.check) {

@@ -3,7 +3,7 @@
 // What the application asks one harness process to do. Both sides compile this file, and the
 // harness is cached by its content, so the format needs no version.
 
-#include "include/gpuci_element.h"
+#include "elements.h"
 
 #include <array>
 #include <cstdint>
@@ -69,6 +69,14 @@ struct Launch {
     std::vector<Buffer> symbols;
     std::vector<std::size_t> initArguments; ///< Those that the `init` function also takes.
     auto fields() { return std::tie(kind, module, entry, geometry, arguments, symbols, initArguments); }
+
+    std::uint64_t bufferBytes() const
+    {
+        std::uint64_t bytes = 0;
+        for (const Argument& argument : arguments)
+            bytes += argument.buffer ? argument.buffer->count * sizeOf(argument.buffer->element) : 0;
+        return bytes;
+    }
 };
 
 /// An argument of the timed code and the reference's argument that stands for the same data.

@@ -21,7 +21,8 @@ struct Activity {
     std::uint64_t start;
     std::uint64_t end;
     std::string name;
- double blocks = 0; };
+    double blocks = 0;
+};
 
 constexpr std::array tracedKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
 
@@ -81,7 +82,7 @@ private:
         for (CUpti_Activity* record = nullptr; next(buffer, used, &record) == CUPTI_SUCCESS;) {
             // Later versions of these records only add fields at the end.
             const auto* kernel = reinterpret_cast<CUpti_ActivityKernel4*>(record);
-if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+            if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
                 self.keep<CUpti_ActivityKernel4>(record, kernel->name).blocks = 1.0 * kernel->gridX * kernel->gridY * kernel->gridZ;
             else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY)
                 self.keep<CUpti_ActivityMemcpy>(record, "[copy]");
@@ -95,7 +96,7 @@ if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
     {
         const auto* fields = reinterpret_cast<Layout*>(record);
         m_activities.push_back({fields->correlationId, fields->start, fields->end, name != nullptr ? name : ""});
-return m_activities.back();
+        return m_activities.back();
     }
 
     Library m_library;
@@ -117,7 +118,7 @@ public:
     void end() override { m_held.push_back(m_gate.release()); }
     bool gated() const override { return m_gate.works(); }
     bool distorts() const override { return m_mostBlocks > mostBlocksForCupti; }
-std::map<std::string, double> kernelSeconds() const override { return m_kernelSeconds; }
+    std::map<std::string, double> kernelSeconds() const override { return m_kernelSeconds; }
 
     /// A run is all that was queued between one gate and the harness's next kernel, from its
     /// first start to its last end.
@@ -153,7 +154,7 @@ private:
                 return std::nan("");
             start = std::min(start, activity->start);
             end = std::max(end, activity->end);
-m_mostBlocks = std::max(m_mostBlocks, activity->blocks);
+            m_mostBlocks = std::max(m_mostBlocks, activity->blocks);
             if (activity->name != "gpuci_empty")
                 m_kernelSeconds[activity->name] += static_cast<double>(activity->end - activity->start) / 1e9;
         }
@@ -162,8 +163,8 @@ m_mostBlocks = std::max(m_mostBlocks, activity->blocks);
 
     Gate m_gate;
     double m_mostBlocks = 0;
-std::vector<bool> m_held;
-std::map<std::string, double> m_kernelSeconds;
+    std::vector<bool> m_held;
+    std::map<std::string, double> m_kernelSeconds;
 };
 
 } // namespace
