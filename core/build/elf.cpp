@@ -1,6 +1,6 @@
 #include "core/build/elf.h"
 
-#include <cstring>
+#include <algorithm>
 #include <cxxabi.h>
 #include <elf.h>
 #include <memory>
@@ -18,8 +18,7 @@ QByteArray slice(const QByteArray& bytes, quint64 offset, quint64 size)
 template <class T> std::vector<T> table(const QByteArray& bytes)
 {
     std::vector<T> entries(static_cast<size_t>(bytes.size()) / sizeof(T));
-    if (!entries.empty())
-        std::memcpy(entries.data(), bytes.constData(), entries.size() * sizeof(T));
+    std::copy_n(bytes.begin(), entries.size() * sizeof(T), reinterpret_cast<char*>(entries.data()));
     return entries;
 }
 

@@ -92,7 +92,14 @@ bool Sampler::windowDrifts() const
     const std::vector<double> early(m_window.begin(), middle);
     const std::vector<double> late(middle, m_window.end());
     const double shift = std::abs(interquartileMean(early) - interquartileMean(late));
-    const double noise = std::hypot(interquartileError(early), interquartileError(late));
+    // A drift widens each half's spread, but not the steps between neighbours; an outlier does the opposite.
+    const auto count = static_cast<double>(m_window.size());
+    const double slope = (m_window.back() - m_window.front()) / (count - 1);
+    double squares = 0;
+    for (std::size_t i = 1; i < m_window.size(); ++i)
+        squares += std::pow(m_window[i] - m_window[i - 1] - slope, 2);
+    const double bySteps = 2.2 * std::sqrt(squares / (2 * (count - 2)) / count);
+    const double noise = std::min(std::hypot(interquartileError(early), interquartileError(late)), bySteps);
     return shift > std::max(toleratedDrift * interquartileMean(late), 3.5 * noise);
 }
 

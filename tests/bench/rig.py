@@ -38,8 +38,10 @@ class Rig:
         for source in (ROOT / "kernels/examples", ROOT / "kernels/reference", ROOT / "tests/bench/behaviour"):
             shutil.copytree(source, self.folder / source.name)
         target = {key: value for key in ("host", "port", "key", "known_hosts") if (value := getattr(options, key))}
+        # A container's GPU drivers are often found through variables that sshd does not pass on.
+        drivers = {name: value for name, value in os.environ.items() if name.startswith(("OCL_ICD_", "LD_LIBRARY_PATH"))}
         targets = [
-            {"name": "gpu", **target},
+            {"name": "gpu", "env": drivers, **target},
             {"name": "no-cupti", "env": {"GPUCI_CUPTI": "off"}, **target},
             {"name": "hip", "env": {"HIPCC": str(ROOT / "tests/support/hip-on-cuda/hipcc")}, **target},
         ]

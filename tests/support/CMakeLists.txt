@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(gpuci_test_support STATIC ${sources})
-target_link_libraries(gpuci_test_support PUBLIC gpuci_core gpuci_harness Qt6::Test rapidcheck)
+target_link_libraries(gpuci_test_support PUBLIC gpuci_core Qt6::Test rapidcheck)
 target_compile_definitions(gpuci_test_support PUBLIC
     GPUCI_APP="${PROJECT_BINARY_DIR}/gpuci-app"
     GPUCI_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -11,6 +11,7 @@ add_dependencies(gpuci_test_support gpuci-app)
 set(harness ${PROJECT_SOURCE_DIR}/kernels/harness)
 file(GLOB harness_sources CONFIGURE_DEPENDS ${harness}/*.cpp ${harness}/devices/opencl*.cpp)
 add_library(gpuci_harness STATIC ${harness_sources})
+target_link_libraries(gpuci_harness PRIVATE OpenCL)
 add_library(gpuci_harness_hip OBJECT ${harness}/devices/hip.cpp)
 target_compile_definitions(gpuci_harness_hip PRIVATE GPUCI_HIP __HIP_PLATFORM_AMD__)
 set_target_properties(gpuci_harness gpuci_harness_hip PROPERTIES CXX_STANDARD 17)

@@ -58,6 +58,14 @@ template <class T, class Value> CUresult give(T* result, Value value)
     return CUDA_SUCCESS;
 }
 
+/// From 0 to 1, in the same sequence for every job: its processes count themselves in its folder.
+double nextDraw()
+{
+    std::ofstream count("draws", std::ios::app | std::ios::ate);
+    count << '.';
+    return std::mt19937(static_cast<unsigned>(count.tellp()))() / 0x1p32;
+}
+
 void* host(CUdeviceptr address)
 {
     return reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr)
@@ -116,7 +124,7 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
 
 CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned, unsigned, unsigned, unsigned, CUstream, void**, void**)
 {
-    static const double slowness = 1 + (setting("SCRIPTED_NOISE") * std::random_device()() / 0x1p32);
+    static const double slowness = 1 + (setting("SCRIPTED_NOISE") * nextDraw());
     if (reinterpret_cast<std::string*>(function)->rfind("gpuci_", 0) != 0) {
         milliseconds += 1e-3 * x * y * z * slowness;
         note("launch", current);
