@@ -53,9 +53,10 @@ ExitCode showBaseline(const Options& options)
     QStringList files;
     for (const StoredFile& file : run.files)
         files << file.path;
-    console::say(text("Measured {}{}; {}\n", run.started.toLocalTime().toString("yyyy-MM-dd hh:mm"),
-        run.commit.hash.isEmpty() ? "" : " at " + run.commit.label(),
-        run.definition.isEmpty() ? "it holds no sources" : "it can run again" + (files.isEmpty() ? "" : " from " + files.join(", "))));
+    console::say(
+        text("Measured {}{}; {}\n", run.started.isValid() ? run.started.toLocalTime().toString("yyyy-MM-dd hh:mm") : "on an unknown day",
+            run.commit.hash.isEmpty() ? "" : " at " + run.commit.label(),
+            run.definition.isEmpty() ? "it holds no sources" : "it can run again" + (files.isEmpty() ? "" : " from " + files.join(", "))));
     present(run, options);
     return ExitCode::Passed;
 }

@@ -4,15 +4,19 @@
 #include "app/commands/running.h"
 #include "app/terminal/result_view.h"
 
+#include <QMultiHash>
+
 namespace gpuci::commands {
 namespace {
 
 bool sameSamples(const Run& a, const Run& b)
 {
+    QMultiHash<QString, const CaseResult*> byCase;
+    for (const CaseResult& row : b.results)
+        byCase.insert(row.caseKey(), &row);
     return std::ranges::all_of(a.results, [&](const CaseResult& row) {
-        return std::ranges::any_of(b.results, [&](const CaseResult& other) {
-            return other.benchmark == row.benchmark
-                && std::ranges::equal(row.metrics, other.metrics, {}, &Metric::processes, &Metric::processes);
+        return std::ranges::any_of(byCase.values(row.caseKey()), [&](const CaseResult* other) {
+            return std::ranges::equal(row.metrics, other->metrics, {}, &Metric::processes, &Metric::processes);
         });
     });
 }

@@ -58,9 +58,10 @@ ExitCode listHistory(const Options& options)
 ExitCode showHistory(const Options& options)
 {
     const Baselines baselines(openProject(options.selection.config).folder);
-    std::map<QString, Run> pinned;
+    std::map<QString, std::map<QString, std::vector<CaseResult>>> pinned; // by baseline, then by case
     for (const QString& name : options.baseline.isEmpty() ? baselines.names() : QStringList{options.baseline})
-        pinned[name] = baselines.load(name);
+        for (CaseResult& row : baselines.load(name).results)
+            pinned[name][row.caseKey()].push_back(std::move(row));
 
     const std::vector<Series> all = History().series(filterFor(options));
     console::Table table({"Benchmark", "Target", "Device", ">Runs", ">First", ">Latest", "Last 30 runs"});
@@ -74,8 +75,8 @@ ExitCode showHistory(const Options& options)
             remarks << text("{} on {}: level shift {} ({} to {}) at run {}: {}", row.label(), row.target,
                 formatChange((shift.after / shift.before) - 1), figure(shift.before), figure(shift.after),
                 series.points[shift.position].run->id, shift.cause);
-        for (const auto& [name, run] : pinned)
-            if (const auto change = creep(series, run.results))
+        for (auto& [name, cases] : pinned)
+            if (const auto change = creep(series, cases[row.caseKey()]))
                 remarks << text(
                     "{} on {}: drift: its last runs lie {} from the baseline {}", row.label(), row.target, formatChange(*change), name);
     }

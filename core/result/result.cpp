@@ -26,7 +26,8 @@ QString CaseResult::label() const
 
 QString CaseResult::caseKey() const
 {
-    return benchmark + QChar(0) + device.backend + QChar(0) + identity(params);
+    // Systems differ in how they spell the accents in a file's name.
+    return QString(benchmark + QChar(0) + device.backend + QChar(0) + identity(params)).normalized(QString::NormalizationForm_C);
 }
 
 bool CaseResult::disturbed() const

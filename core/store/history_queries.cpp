@@ -88,7 +88,9 @@ std::vector<Series> History::series(const HistoryFilter& filter)
         for (QSqlQuery rows = run("SELECT run, value, toolchain FROM cases WHERE series = ? AND value IS NOT NULL", {number}); rows.next();)
             if (const auto found = matching.find(rows.value(0).toLongLong()); found != matching.end())
                 series.points.push_back({found->second, rows.value(1).toDouble(), rows.value(2).toString()});
-        std::ranges::stable_sort(series.points, {}, [](const Series::Point& point) { return point.run->started.toMSecsSinceEpoch(); });
+        const auto started = [](const Series::Point& point) { return point.run->started.toMSecsSinceEpoch(); };
+        if (!std::ranges::is_sorted(series.points, {}, started)) // rare: runs that overlapped, or a former baseline
+            std::ranges::stable_sort(series.points, {}, started);
         if (!series.points.empty())
             all.push_back(std::move(series));
     }
