@@ -187,7 +187,7 @@ void Job::dispatch(const QByteArray& line, const Listener& listener)
         m_parcels.insert(value);
     else if (key == "file")
         m_openFile = value;
-    else if (listener.fact)
+    else if (key != "hello" && listener.fact)
         listener.fact(key, value);
 }
 

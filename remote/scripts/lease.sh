@@ -44,6 +44,10 @@ for_held_leases() {
   done
 }
 
-pulse_lease() { ln -sfn "$tick" "$held.pulse"; }
-drop_lease() { rm -f "$held.pulse" "$held".broken.* "$held" "$wanted"; }
+pulse_lease() {
+  ln -sfn "$tick" "$held.pulse"
+  if [ ! -h "$held" ]; then rm -f "$held.pulse"; fi # it was dropped meanwhile
+}
+
+drop_lease() { rm -f "$held".broken.* "$held" "$held.pulse" "$wanted"; }
 release_leases() { for_held_leases drop_lease; }

@@ -29,21 +29,32 @@ end_trees() {
   kill -s KILL $(with_descendants "$@") 2>/dev/null
 }
 
-# Those that left our tree, as daemons do, still carry the job's mark.
+# marked_processes NAME=VALUE: those that left our tree, as daemons do, still have our variables.
+# BusyBox's grep stops at a NUL. head names each file, but a value could imitate that, so each find is confirmed.
 marked_processes() {
-  grep -ls "GPUCI_JOB=$id" /proc/[0-9]*/environ | cut -d / -f 3
+  head -c 1000000 /proc/[0-9]*/environ 2>/dev/null | tr '\000' '\n' |
+    awk -F / -v mark="$1" '/^==> \/proc\/[0-9]+\/environ <==$/ { pid = $3 } $0 == mark { print pid }' |
+    while read -r marked; do
+      if tr '\000' '\n' <"/proc/$marked/environ" | grep -qxF "$1"; then echo "$marked"; fi
+    done 2>/dev/null
 }
 
 # limit SECONDS COMMAND...: returns 124 if the watchdog had to end it.
+# shellcheck disable=SC2046
 limit() {
   limit_seconds=$1
   shift
+  true &
+  limit_mark=$id.$!. # unlike a counter, this differs between subshells
+  export GPUCI_STEP="$limit_mark"
   "$@" &
   limit_pid=$!
+  unset GPUCI_STEP
   true >"$job/deadline.$limit_pid.$limit_seconds"
   wait "$limit_pid" 2>/dev/null
   limit_status=$?
   rm -f "$job/deadline.$limit_pid.$limit_seconds"
+  if [ "$limit_status" -gt 128 ]; then end_trees $(marked_processes "GPUCI_STEP=$limit_mark"); fi
   if [ -e "$job/late.$limit_pid" ]; then return 124; fi
   return "$limit_status"
 }
@@ -54,7 +65,8 @@ enforce_deadlines() {
     if [ ! -e "$deadline" ]; then continue; fi
     pid=${deadline%.*}
     pid=${pid##*.}
-    if [ $((age_$pid += 1)) -gt "${deadline##*.}" ]; then
+    eval "age=\$((age_$pid += 1))"
+    if [ "$age" -gt "${deadline##*.}" ]; then
       true >"$job/late.$pid"
       end_trees "$pid"
     fi

@@ -10,7 +10,7 @@
 # shellcheck disable=SC2046
 clean_up() {
   trap '' HUP INT TERM PIPE
-  end_trees "$worker" $(marked_processes)
+  end_trees "$worker" $(cat "$job/task.pid") $(marked_processes "GPUCI_JOB=$id")
   release_leases
   if [ $# -gt 0 ]; then tell "$@"; fi
   cd /
@@ -26,6 +26,7 @@ finish() {
 }
 
 # `module` and its like are shell functions, which only a login shell has.
+# shellcheck disable=SC2317 # a task calls it
 run_setup() {
   login=$(command -v bash || command -v sh)
   # shellcheck disable=SC2016
@@ -49,8 +50,11 @@ run_task() {
 work() {
   export GPUCI_JOB="$id"
   while read -r number kind name; do
-    (run_task "$number" "$kind" "$name") </dev/null >task.log 2>&1
+    (run_task "$number" "$kind" "$name") </dev/null >task.log 2>&1 &
+    echo "$!" >task.pid # it would outlive a worker that is killed
+    wait "$!"
     status=$?
+    true >task.pid
     if [ "$status" -eq 0 ]; then
       tell 'done'
     elif [ "$status" -gt 128 ]; then
@@ -107,7 +111,10 @@ trap finish HUP INT TERM PIPE
 count=0 received=0
 while read -r command argument; do
   case $command in
-  beat) true >beat ;;
+  beat)
+    true >beat
+    kill -0 "$watchdog" || finish lost "our watchdog on the host was killed"
+    ;;
   data) receive "$argument" ;;
   task | parcel)
     count=$((count + 1)) received=0

@@ -1,5 +1,6 @@
 #include "remote/ssh/login.h"
 
+#include "remote/ssh/agent.h"
 #include "remote/ssh/known_hosts.h"
 #include "remote/text.h"
 #include "remote/tool.h"
@@ -30,6 +31,21 @@ LIBSSH2_USERAUTH_KBDINT_RESPONSE_FUNC(answerQuestions)
         responses[i].text = strdup(reply.constData()); // libssh2 frees it
         responses[i].length = static_cast<unsigned>(reply.size());
     }
+}
+
+using Signer = std::function<QByteArray(const QByteArray& request)>;
+
+LIBSSH2_USERAUTH_PUBLICKEY_SIGN_FUNC(callSigner)
+{
+    Q_UNUSED(session)
+    const QByteArray signature =
+        (*static_cast<Signer*>(*abstract))({reinterpret_cast<const char*>(data), static_cast<qsizetype>(data_len)});
+    *sig_len = static_cast<size_t>(signature.size());
+    *sig = signature.isEmpty() ? nullptr : static_cast<unsigned char*>(std::malloc(*sig_len)); // NOLINT(*-no-malloc): libssh2 frees it
+    if (*sig == nullptr)
+        return -1;
+    std::ranges::copy(signature, *sig);
+    return 0;
 }
 
 class Login {
@@ -104,7 +120,15 @@ private:
     bool withAgent(libssh2_agent_publickey* key)
     {
         m_tried << text("the agent's {} key {}", keyType(blob(key)), key->comment);
-        return m_session.complete([&] { return libssh2_agent_userauth(m_agent.get(), m_user.constData(), key); }) == 0;
+        Signer signer = [&](const QByteArray& request) {
+            return signWithRsaCertificate(m_config.agentSocket, blob(key), request, m_session.stop());
+        };
+        void* abstract = &signer;
+        return m_session.complete([&] {
+            return keyType(blob(key)).startsWith("ssh-rsa-cert")
+                ? libssh2_userauth_publickey(m_session.get(), m_user.constData(), key->blob, key->blob_len, callSigner, &abstract)
+                : libssh2_agent_userauth(m_agent.get(), m_user.constData(), key);
+        }) == 0;
     }
 
     /// Ends with "", which stands for the key by itself.

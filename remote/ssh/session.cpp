@@ -1,10 +1,14 @@
 #include "remote/ssh/session.h"
 
+#include "remote/ssh/agent.h"
 #include "remote/text.h"
 
+#include <QDeadlineTimer>
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
 
 namespace gpuci::remote {
 namespace {
@@ -26,6 +30,20 @@ template <class Function> void setCallback(LIBSSH2_SESSION* session, int which, 
 #else
     libssh2_session_callback_set(session, which, reinterpret_cast<void*>(function));
 #endif
+}
+
+ssize_t orMinusErrno(ssize_t count)
+{
+    return count < 0 ? -errno : count;
+}
+
+bool agentAnswers(int socket, const std::stop_token& stop)
+{
+    pollfd waiting{socket, POLLIN, 0};
+    for (const QDeadlineTimer deadline(agentTimeout); poll(&waiting, 1, waitSlice.count()) <= 0;)
+        if (deadline.hasExpired() || stop.stop_requested())
+            return false;
+    return true;
 }
 
 /// The session frees the channel.
@@ -112,20 +130,22 @@ Session::~Session()
 }
 
 // Sending never has to be retried, which spares libssh2 its half-written packets.
+// libssh2 also talks to the agent through these two, on a real socket.
 LIBSSH2_SEND_FUNC(Session::sendBytes)
 {
-    Q_UNUSED(socket)
-    Q_UNUSED(flags)
-    if (Stream* wire = static_cast<Session*>(*abstract)->m_wire.get())
-        wire->send({static_cast<const char*>(buffer), static_cast<qsizetype>(length)});
+    auto* self = static_cast<Session*>(*abstract);
+    if (socket != self->m_placeholder.get())
+        return orMinusErrno(::send(socket, buffer, length, flags | MSG_NOSIGNAL));
+    if (self->m_wire)
+        self->m_wire->send({static_cast<const char*>(buffer), static_cast<qsizetype>(length)});
     return static_cast<ssize_t>(length);
 }
 
 LIBSSH2_RECV_FUNC(Session::receiveBytes)
 {
-    Q_UNUSED(socket)
-    Q_UNUSED(flags)
     auto* self = static_cast<Session*>(*abstract);
+    if (socket != self->m_placeholder.get())
+        return agentAnswers(socket, self->m_stop) ? orMinusErrno(recv(socket, buffer, length, flags)) : -ETIMEDOUT;
     const qsizetype count = std::min(static_cast<qsizetype>(length), self->m_received.size());
     if (count == 0)
         return self->m_wire ? -EAGAIN : -ECONNRESET;

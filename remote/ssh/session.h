@@ -18,6 +18,7 @@ public:
     QByteArray handshake(const SshConfig& config, const QByteArray& hostKeyAlgorithms);
 
     LIBSSH2_SESSION* get() const { return m_session.get(); }
+    const std::stop_token& stop() const { return m_stop; }
     QString lastError() const;
     qsizetype unsent() const { return m_wire->unsent(); }
 

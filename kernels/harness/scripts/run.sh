@@ -54,7 +54,7 @@ run_command() {
   if [ -e "unfinished.$2" ]; then return; fi
   mkdir -p "work.$2" && rm -f clock status || exit
   tell starting "$2"
-  if limit "$1" stream_command "$2"; then
+  if limit "$1" stream_command "$2" && [ -e status ]; then
     read -r status <status && read -r times <clock || exit
     tell clock "$times"
   elif [ "$?" -eq 124 ]; then
