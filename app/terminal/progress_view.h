@@ -13,7 +13,7 @@ public:
     ~ProgressView() override;
 
     void progressed(const Progress& progress) override;
-    void logged(const QString& target, const QString& text) override;
+    void logged(const QString& target, const QString& words) override;
     void finished(const CaseResult& result) override;
 
 private:

@@ -8,6 +8,11 @@ namespace {
 /// A short `timeout` is meant for the kernel, not for its compiler.
 constexpr double leastBuildSeconds = 120;
 
+double buildSeconds(const Loader::Source& source)
+{
+    return std::max(source.timeout, leastBuildSeconds);
+}
+
 Contents contentsOf(const Declarations& declarations)
 {
     Contents contents{declarations.plainKernels(), {}, {}, false, declarations.hasTimedBlocks};
@@ -129,22 +134,25 @@ std::optional<Loaded> Loader::kernel(const Source& source, const QString& entry)
     if (m_toolchain.backend == Backend::OpenCl)
         return openClKernel(source, entry);
     UnitWriter writer(m_toolchain, source.side, source.variant, source.scope);
+    // A named kernel nearly always builds as it is written, so that need not wait for the tokens.
+    const bool named = source.variant.kind == Variant::Kind::Kernel;
+    const Built* built = named ? m_compiler.want(writer.kernels({entry}), buildSeconds(source)) : nullptr;
     const Declarations* declarations = read(writer, source);
-    if (declarations == nullptr)
+    if (declarations == nullptr || (named && built == nullptr))
         return std::nullopt;
 
-    // A file's plain kernels share one build. Each template instance has its own, so that one
-    // which does not compile costs no other.
     const QString name = qualified(entry, *declarations);
-    const Contents contents = contentsOf(*declarations);
-    QStringList entries = contents.kernels;
-    entries.removeIf([](const QString& kernel) { return kernel.endsWith(')'); });
-    if (!entries.contains(name)) {
-        entries = QStringList{name};
-        if (name == baseName(name) && source.variant.includeDirs.isEmpty())
+    QStringList entries{name};
+    if (built == nullptr || built->outcome != Built::Outcome::Done) {
+        const Contents contents = contentsOf(*declarations);
+        if (!contents.kernels.contains(name) && name == baseName(name) && source.variant.includeDirs.isEmpty())
             refuseMissing(source.variant, "plain kernel", entry, contents.kernels + contents.templates);
+        if (!named && name == baseName(name)) {
+            entries = contents.kernels; // a whole file's kernels share one build
+            entries.removeIf([](const QString& kernel) { return kernel.endsWith(')'); });
+        }
+        built = build(writer, writer.kernels(entries), source);
     }
-    const Built* built = build(writer, writer.kernels(entries), source);
     if (built == nullptr)
         return std::nullopt;
     Loaded loaded = describe(writer, *built, source, static_cast<int>(entries.indexOf(name)));
@@ -200,7 +208,7 @@ std::optional<Loaded> Loader::program(const Source& source, bool link)
 
 const Built* Loader::build(const UnitWriter& writer, const Unit& unit, const Source& source)
 {
-    const double seconds = std::max(source.timeout, leastBuildSeconds);
+    const double seconds = buildSeconds(source);
     const Built* built = m_compiler.want(unit, seconds);
     if (built == nullptr || built->outcome == Built::Outcome::Done)
         return built;

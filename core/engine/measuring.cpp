@@ -230,6 +230,7 @@ void measure(Bench& bench, const std::vector<Trial*>& trials, const Request& req
 std::vector<bool> alternation(size_t pairs, std::mt19937& random)
 {
     std::vector<bool> baselineFirst;
+    baselineFirst.reserve(pairs);
     for (size_t pair = 0; pair < pairs; ++pair)
         baselineFirst.push_back(pair % 2 == 0 ? random() % 2 == 0 : !baselineFirst.back());
     return baselineFirst;

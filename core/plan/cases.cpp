@@ -76,10 +76,12 @@ Parameters nominalDeviceFacts(int computeCapability)
 size_t countCases(const Project& project)
 {
     size_t count = 0;
-    for (const Benchmark& benchmark : project.benchmarks)
-        if ((count += planCases(benchmark, nominalDeviceFacts()).size()) > caseLimit)
+    for (const Benchmark& benchmark : project.benchmarks) {
+        count += planCases(benchmark, nominalDeviceFacts()).size();
+        if (count > caseLimit)
             throw InputError(
                 text("this run has more than the limit of {} cases. Name fewer benchmarks, or narrow them with --param.", caseLimit));
+    }
     return count;
 }
 

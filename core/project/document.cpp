@@ -71,7 +71,8 @@ private:
 
     void grow(qint64 bytes, const YAML::Mark& mark)
     {
-        if ((m_size += bytes) > documentLimitMebibytes << 20)
+        m_size += bytes;
+        if (m_size > documentLimitMebibytes << 20)
             throw InputError(
                 at(mark), text("with its aliases expanded, the file is larger than the limit of {} MiB", documentLimitMebibytes));
     }

@@ -73,7 +73,7 @@ double Bench::floor(TimerKind kind, Timer& timer)
     if (added) {
         for (int run = 0; run < 32; ++run) {
             timer.begin();
-            runSupport(*m_device, "gpuci_empty", 1, {});
+            runSupport(*m_device, "gpuci_empty", 1, {Value::of(0)});
             timer.end();
         }
         known->second = interquartileMean(withoutNan(timer.collect()));

@@ -98,7 +98,8 @@ KERNEL gpuci_flush(GLOBAL uint4* zeros, u64 count)
         zeros[0].x = seen;
 }
 
-KERNEL gpuci_empty() { }
+// NVIDIA's OpenCL compiler cannot describe a kernel that has no parameters.
+KERNEL gpuci_empty(int unused) { }
 
 #ifndef __OPENCL_VERSION__
 // Holds the stream until the host writes `ticket` to flags[0]. It gives up by itself, and says so

@@ -119,4 +119,4 @@ def slowed(rig: Rig) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, [peers, accuracy, speed, sweep, unchanged, slowed])
+    main(__doc__, [accuracy, speed, sweep, unchanged, slowed, peers])

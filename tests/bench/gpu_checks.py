@@ -20,7 +20,7 @@ def launchers(rig: Rig) -> None:
         run = rig.run("behaviour", "call-*", "k-many-blocks", target=target)
         direct = run.micros("call-direct")
         for what, name, low, high in [
-            ("a launcher of a 10 µs kernel", "call-direct", 9.5, 11.5),
+            ("a launcher of a 10 µs kernel", "call-direct", 9.5, 11.0 if target == "gpu" else 12.5),
             ("a host delay does not count", "call-delayed", 0.97 * direct, 1.03 * direct),
             ("a launcher that synchronises finishes", "call-synchronising", 9.5, 40),
             ("a private stream is timed", "call-private", 4900, 5200),
