@@ -153,6 +153,12 @@ ComparisonSummary compare(const std::vector<CaseResult>& baseline, std::vector<C
     for (size_t i = 0; i < tests.size(); ++i)
         decide(tests[i], p[i], falseAlarmRate / judging.looks / static_cast<double>(tests.size()));
 
+    for (size_t i = 0; i < rows.size(); ++i)
+        if (const CaseResult* before = matching.counterparts[i]; before != nullptr && rows[i].status == Status::Pass)
+            for (const Metric& metric : before->metrics)
+                if (std::ranges::count(rows[i].metrics, metric.name, &Metric::name) == 0)
+                    rows[i].warnings << text("only the baseline has the metric {}, so it was not judged", metric.name);
+
     ComparisonSummary summary{{}, judging.paired, {}};
     for (const CaseResult* row : matching.removed) {
         CaseResult& removed = summary.removed.emplace_back();

@@ -71,12 +71,9 @@ Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseRe
         else
             byCase[row.caseKey()].push_back(&row);
     }
-    QSet<QString> cases;
     QSet<QString> casesByModel;
-    for (const CaseResult& row : rows) {
-        cases << row.caseKey();
+    for (const CaseResult& row : rows)
         casesByModel << row.caseKey() + row.device.name;
-    }
 
     Matching matching;
     for (const CaseResult& row : rows) {
@@ -91,9 +88,12 @@ Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseRe
         const auto best = std::ranges::max_element(candidates, {}, likeness);
         matching.counterparts.push_back(best != candidates.end() && std::get<0>(likeness(*best)) ? *best : brokenFiles.value(row.source));
     }
+    for (const CaseResult* row : matching.counterparts)
+        if (row != nullptr)
+            casesByModel << row->caseKey() + row->device.name;
     for (const CaseResult& row : baseline) {
-        if (!cases.contains(row.caseKey()) && !row.failed() && row.error.isEmpty()) {
-            cases << row.caseKey();
+        if (!casesByModel.contains(row.caseKey() + row.device.name) && !row.failed() && row.error.isEmpty()) {
+            casesByModel << row.caseKey() + row.device.name;
             matching.removed.push_back(&row);
         }
     }

@@ -196,12 +196,12 @@ void History::add(const Run& header, const CaseResult& row)
     });
 }
 
-void History::complete(const Run& whole)
+void History::complete(const Run& finished)
 {
     inTransaction([&] {
-        const qint64 number = storeRun(whole, !whole.interrupted);
-        for (const CaseResult& row : whole.results)
-            storeRow(number, whole.project, row);
+        const qint64 number = storeRun(finished, !finished.interrupted);
+        for (const CaseResult& row : finished.results)
+            storeRow(number, finished.project, row);
     });
 }
 

@@ -53,9 +53,9 @@ public:
     /// Safe on disk when it returns.
     void add(const Run& header, const CaseResult& row);
     /// Stores the whole run, verdicts included, in place of whatever came before.
-    void complete(const Run& run);
+    void complete(const Run& finished);
     /// Stores a run that is never pruned.
-    void keep(Run run, const QString& note);
+    void keep(Run kept, const QString& note);
 
     /// Newest first.
     std::vector<RunSummary> runs(const HistoryFilter& filter, int limit);

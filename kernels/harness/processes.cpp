@@ -71,7 +71,8 @@ struct Child {
 void start(Child& child, const std::vector<Child>& wave)
 {
     std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0 || (child.pid = fork()) < 0)
+    child.pid = socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0 ? fork() : -1;
+    if (child.pid < 0)
         throw std::runtime_error(std::string("cannot start a process: ") + std::strerror(errno));
     child.socket = ends[0];
     if (child.pid == 0) {

@@ -98,7 +98,7 @@ bool runSchedule(Bench& bench, const Schedule& schedule)
         const std::string mark = "unfinished." + std::to_string(timed.id);
         if (std::ifstream(mark))
             continue;
-        std::ofstream{mark};
+        std::ofstream(mark).close();
         Record("begin").number("case", timed.id).send();
         const Deadline deadline(timed.id, timed.timeout);
         const auto report = [&](const char* kind, const std::exception& error) {

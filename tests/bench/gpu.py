@@ -119,4 +119,5 @@ def slowed(rig: Rig) -> None:
 
 
 if __name__ == "__main__":
+    # The peers come last: for a while after their heavy load, the card runs 0.7% fast.
     main(__doc__, [accuracy, speed, sweep, unchanged, slowed, peers])

@@ -115,6 +115,22 @@ private Q_SLOTS:
         COMPARE_EXIT(box.test({"--kernel", "k"}), 0);
     }
 
+    void furtherSourcesTravelAndLink()
+    {
+        const ScriptedGpus box;
+        box.write("lib/twice.cu", "__device__ float twice(float x) { return 2 * x; }\nint blocks() { return 1; }");
+        box.write("m.cu", "__device__ float twice(float);\ntemplate <int N, class T> __global__ void k(T* x, int n) { *x = twice(N); }");
+        box.write("c.cu", "int blocks();\nvoid launch(float* x, int n) { blocks(); }");
+        COMPARE_EXIT(box.run({"init", "m.cu", "-p", "drafted.yml"}), 0);
+        box.replace("drafted.yml", "source: m.cu", "source: m.cu\n    sources: [lib/twice.cu]");
+        COMPARE_EXIT(box.test({"-c", "drafted.yml"}), 0);
+
+        box.write("gpuci.yml", "benchmarks: [{name: c, source: c.cu, call: launch, sources: [lib/twice.cu], libs: [m]}]");
+        COMPARE_EXIT(box.run({"compile", "--arch", "sm_90"}), 0);
+        box.replace("gpuci.yml", "[m]", "[no_such_library]");
+        VERIFY_CONTAINS(box.run({"compile", "--arch", "sm_90"}).text, "no_such_library");
+    }
+
     void workTelemetryAndLeaseNameOneCard()
     {
         ScriptedGpus box;
