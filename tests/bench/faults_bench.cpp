@@ -190,6 +190,9 @@ bool delay()
 bool input()
 {
     RemoteSandbox user;
+    writeKernel(user, "{size: 4}");
+    costOfRun(user); // builds the harness
+    user.relay.bytesToServer = 0;
     user.write("x.bin", QByteArray::number(QRandomGenerator::global()->generate64()).leftJustified(100'000'000, '\0'));
     writeKernel(user, "{fill: {file: x.bin}}");
     qint64 sent = 0;

@@ -92,6 +92,23 @@ private Q_SLOTS:
         QCOMPARE(user.read("asked").count('\n'), 1);
     }
 
+    void aTerminalIsAskedWithoutEcho()
+    {
+        const RemoteSandbox user;
+        user.server.authorize(makeKey(user.path("key"), "ed25519", "open sesame"));
+        QProcess terminal;
+        terminal.setWorkingDirectory(user.path());
+        terminal.setProcessEnvironment(user.environment);
+        terminal.start("script", {"-qec", remote::quote(QString(GPUCI_APP)) + " check", "/dev/null"});
+        QString shown;
+        QVERIFY(eventually([&] { return terminal.waitForReadyRead(50) && (shown += terminal.readAll()).contains("Passphrase for"); }));
+        terminal.write("open sesame\n");
+        QVERIFY(terminal.waitForFinished(120'000));
+        shown += terminal.readAll();
+        VERIFY_CONTAINS(shown, "1 of 1 ready");
+        QVERIFY(!shown.contains("sesame"));
+    }
+
     void passwords_data()
     {
         QTest::addColumn<QString>("method");

@@ -24,6 +24,7 @@ report_exit() {
 }
 
 # Seconds since some fixed time, as finely as this host can say.
+# shellcheck disable=SC2317 # time_command calls clock
 choose_clock() {
   case $(date +%N) in
   [0-9]*) clock() { date +%s.%N; } ;;
@@ -50,6 +51,7 @@ stream_command() {
 }
 
 # run_command SECONDS CASE: a program benchmark.
+# shellcheck disable=SC2094
 run_command() {
   if [ -e "unfinished.$2" ]; then return; fi
   mkdir -p "work.$2" && rm -f clock status || exit
