@@ -7,10 +7,17 @@
 #include <QTest>
 
 /// Like QVERIFY, and shows the text when it lacks the words.
-#define VERIFY_CONTAINS(text, words) QVERIFY2(QString(text).contains(words), qPrintable(QString(text)))
+#define VERIFY_CONTAINS(text, words)                                \
+    do {                                                            \
+        const QString shownText(text);                              \
+        QVERIFY2(shownText.contains(words), qPrintable(shownText)); \
+    } while (false)
 /// Like QCOMPARE on a Finished's exit code, and shows what the program printed.
-#define COMPARE_EXIT(finished, expected) \
-    QVERIFY2((finished).code == (expected), qPrintable(QString("exit %1\n").arg((finished).code) + (finished).text))
+#define COMPARE_EXIT(finished, expected)                                                                            \
+    do {                                                                                                            \
+        const auto& shownRun = (finished);                                                                          \
+        QVERIFY2(shownRun.code == (expected), qPrintable(QString("exit %1\n").arg(shownRun.code) + shownRun.text)); \
+    } while (false)
 
 namespace gpuci::testing {
 
