@@ -37,7 +37,7 @@ void Compiler::buildWanted()
         m_built[name].name = name;
     }
     m_job.queue(
-        text(". ./harness.sh\n{}\nbuild_units {} {:.0f} {} && release_leases",
+        text(". ./harness.sh\n{}\nhold_compiler\nbuild_units {} {:.0f} {} && release_leases",
             m_lease.isEmpty() ? QString() : "lease " + remote::quote(m_lease), nameOf(m_backend), std::ceil(m_timeout), names.join(' ')),
         std::move(files));
 

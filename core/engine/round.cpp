@@ -58,6 +58,8 @@ public:
             m_script += text("use_toolchain {}\n", nameOf(station.backend));
         for (const QString& lease : station.leases)
             m_script += text("lease {}\n", quote(lease));
+        if (!station.leases.isEmpty() && (m_runner == Runner::Command || !station.device.gpu))
+            m_script += "hold_quiet\n";
         if (m_runner == Runner::Harness)
             writeHarnessSteps();
         else

@@ -188,7 +188,7 @@ Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::se
 
     for (const Backend backend : std::exchange(surveyor.lackingHarness, {})) {
         progress(text("building the {} harness, once for this host", titleOf(backend)));
-        job.queue(text(". ./harness.sh\nbuild_harness {0}\nlist_devices {0}", nameOf(backend)));
+        job.queue(text(". ./harness.sh\nhold_compiler\nbuild_harness {0}\nrelease_leases\nlist_devices {0}", nameOf(backend)));
         job.finish(surveyor.listener());
     }
     surveyor.complete();

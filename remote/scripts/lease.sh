@@ -51,3 +51,22 @@ pulse_lease() {
 
 drop_lease() { rm -f "$held".broken.* "$held" "$held.pulse" "$wanted"; }
 release_leases() { for_held_leases drop_lease; }
+
+# Compiling would disturb what is timed by the host's clock or on its CPU. Any number of such
+# measurements may hold the host quiet together, but none while a compiler runs.
+hold_quiet() {
+  lease compiler
+  lease "quiet-$id"
+  held=$leases/compiler wanted=$job/lease.compiler
+  drop_lease
+}
+
+hold_compiler() {
+  lease compiler
+  for other in "$leases"/quiet-*; do
+    case ${other##*/} in
+    *.*) ;;
+    *) if [ -h "$other" ]; then lease "${other##*/}"; fi ;;
+    esac
+  done
+}

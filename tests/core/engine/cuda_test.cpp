@@ -8,6 +8,8 @@ using namespace gpuci::testing;
 
 namespace {
 
+constexpr auto examples = GPUCI_SOURCE_DIR "/kernels/examples/gpuci.yml";
+
 /// A kernel takes a microsecond for each block, so editing `grid` changes its time exactly.
 class ScriptedGpus : public Sandbox {
 public:
@@ -61,8 +63,7 @@ private Q_SLOTS:
 
     void compilesTheHipExamples()
     {
-        const Finished done =
-            Sandbox().results({"compile", "-c", GPUCI_SOURCE_DIR "/kernels/examples/gpuci.yml", "*-hip", "--arch", "gfx90a"});
+        const Finished done = Sandbox().results({"compile", "-c", examples, "*-hip", "--arch", "gfx90a"});
         COMPARE_EXIT(done, 0);
         QCOMPARE(done.row("sgemm-hip N=1024 TILE=16 variant=tiled").code.sharedBytes, 2048.0);
         QVERIFY(done.row("reduction-hip N=16777216").code.registers > 0);
@@ -70,8 +71,7 @@ private Q_SLOTS:
 
     void compilesTheCudaExamples()
     {
-        const Finished done =
-            Sandbox().results({"compile", "-c", GPUCI_SOURCE_DIR "/kernels/examples/gpuci.yml", "*-cuda", "--arch", "sm_90"});
+        const Finished done = Sandbox().results({"compile", "-c", examples, "*-cuda", "--arch", "sm_90"});
         COMPARE_EXIT(done, 0);
         QCOMPARE(done.row("sgemm-cuda N=1024 TILE=32 variant=tiled").code.sharedBytes, 8192.0);
         QVERIFY(done.row("pipeline-cuda").code.registers > 0);

@@ -159,6 +159,21 @@ private Q_SLOTS:
         QVERIFY(tiled.relative->low < tiled.relative->high);
     }
 
+    void compilingWaitsForAQuietHost()
+    {
+        const Sandbox box;
+        box.write("k.cl", "__kernel void k() { }");
+        COMPARE_EXIT(box.test({"k.cl"}), 0);
+        const QDir leases(box.environment.value("GPUCI_LEASE_DIR"));
+        QVERIFY(QFile::link("1 a wall-timed neighbour", leases.filePath("quiet-1")));
+        const auto app = box.start({"compile", "k.cl"});
+        QString seen;
+        QTRY_VERIFY_WITH_TIMEOUT(seen.append(app->readAll()).contains("held by a wall-timed neighbour"), 300'000);
+        QFile::remove(leases.filePath("quiet-1"));
+        QVERIFY(app->waitForFinished(300'000));
+        QCOMPARE(app->exitCode(), 0);
+    }
+
     void watchRunsWhatASaveAffects()
     {
         const Sandbox box;
@@ -166,10 +181,10 @@ private Q_SLOTS:
         box.write("b.cl", "__kernel void other() { }");
         const auto app = box.start({"test", "--watch", "a.cl", "b.cl", "-n", "1", "-w", "0", "--processes", "1"});
         QString seen;
-        QTRY_VERIFY_WITH_TIMEOUT((seen += app->readAll()).contains("Watching"), 300'000);
+        QTRY_VERIFY_WITH_TIMEOUT(seen.append(app->readAll()).contains("Watching"), 300'000);
         seen.clear();
         box.write("a.cl", "__kernel void second() { }");
-        QTRY_VERIFY_WITH_TIMEOUT((seen += app->readAll()).contains("Watching"), 300'000);
+        QTRY_VERIFY_WITH_TIMEOUT(seen.append(app->readAll()).contains("Watching"), 300'000);
         VERIFY_CONTAINS(seen, "second");
         QVERIFY(!seen.contains("other"));
         app->terminate();

@@ -54,6 +54,7 @@ void note(const char* event, int card)
 
 template <class T, class Value> CUresult give(T* result, Value value)
 {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
     std::memcpy(static_cast<void*>(result), static_cast<const void*>(&value), std::min(sizeof(T), sizeof(Value)));
     return CUDA_SUCCESS;
 }
@@ -63,7 +64,7 @@ double nextDraw()
 {
     std::ofstream count("draws", std::ios::app | std::ios::ate);
     count << '.';
-    return std::mt19937(static_cast<unsigned>(count.tellp()))() / 0x1p32;
+    return static_cast<double>(std::mt19937(static_cast<unsigned>(count.tellp()))()) / 0x1p32;
 }
 
 void* host(CUdeviceptr address)
