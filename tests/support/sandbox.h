@@ -9,7 +9,7 @@
 /// Like QVERIFY, and shows the text when it lacks the words.
 #define VERIFY_CONTAINS(text, words)                                \
     do {                                                            \
-        const QString& shownText = (text);                          \
+        const QString shownText = QString() + (text);               \
         QVERIFY2(shownText.contains(words), qPrintable(shownText)); \
     } while (false)
 /// Like QCOMPARE on a Finished's exit code, and shows what the program printed.
