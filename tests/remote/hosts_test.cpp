@@ -108,7 +108,7 @@ private Q_SLOTS:
         user.addGpus(1);
         user.hostVariables.remove("PATH");
         user.project(R"(
-  - {name: quick, run: 'readlink /proc/$$/exe', check: {contains: busybox}}
+  - {name: quick, run: 'sleep 0.1; readlink /proc/$$/exe; true', check: {contains: busybox}}
   - {name: stuck, run: '(/bin/sleep 600 >/dev/null 2>&1 &); sleep 600', timeout: 1})");
         const Finished done = user.testOnce();
         QVERIFY2(done.row("quick").status == Status::Pass, qPrintable(done.text));
