@@ -18,7 +18,10 @@ set_target_properties(gpuci_harness gpuci_harness_hip PROPERTIES CXX_STANDARD 17
 
 find_program(NVCC nvcc PATHS /usr/local/cuda/bin ${PROJECT_SOURCE_DIR}/build/cuda/bin)
 if(NVCC)
-    get_filename_component(toolkit ${NVCC}/../.. ABSOLUTE)
+    # The nvcc on PATH may be a wrapper script far from its toolkit, so the compiler itself is asked.
+    execute_process(COMMAND ${NVCC} --dryrun -E any.cu ERROR_VARIABLE settings)
+    string(REGEX MATCH " TOP=([^\n]*)" top "${settings}")
+    set(toolkit ${CMAKE_MATCH_1})
     find_path(CUDA_HEADERS cuda.h HINTS ${toolkit}/include ${toolkit}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include REQUIRED)
     add_library(gpuci_harness_cuda OBJECT ${harness}/devices/cuda.cpp ${harness}/devices/cupti.cpp ${harness}/devices/stream_device.cpp)
     set_target_properties(gpuci_harness_cuda PROPERTIES CXX_STANDARD 17)

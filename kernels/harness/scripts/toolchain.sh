@@ -54,17 +54,22 @@ find_toolchain() {
     c++ --version
     cat /etc/os-release
   } 2>/dev/null | cksum | cut -d ' ' -f 1)
-  printf '%s\n' "$compiler" "$toolchain" "$2" >"toolchain.$1"
+  toolkit=$(readlink -f "$compiler")
+  toolkit=${toolkit%/bin/*}
+  if [ "$1" = cuda ] && [ ! -e "$toolkit/bin/nvcc.profile" ]; then
+    # A wrapper script lies far from the toolkit, which the compiler behind it knows.
+    top=$("$compiler" --dryrun -E any.cu 2>&1 | sed -n 's/^#\$ TOP=//p')
+    toolkit=${top:-$toolkit}
+  fi
+  printf '%s\n' "$compiler" "$toolkit" "$toolchain" "$2" >"toolchain.$1"
 }
 
 # use_toolchain BACKEND: brings back what find_toolchain found.
 use_toolchain() {
   backend=$1
-  { IFS= read -r compiler && read -r toolchain && read -r harness_sources; } <"$job/toolchain.$1"
+  { IFS= read -r compiler && IFS= read -r toolkit && read -r toolchain && read -r harness_sources; } <"$job/toolchain.$1"
   harness=harness-$backend-${harness_sources#*-}-$toolchain
   if [ "$backend" = opencl ]; then return; fi
-  toolkit=$(readlink -f "$compiler")
-  toolkit=${toolkit%/bin/*}
   if [ "$toolkit" != /usr ]; then
     export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$toolkit/lib64:$toolkit/lib"
   fi
