@@ -6,10 +6,11 @@ include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 
-# Includes and links point one way: app -> core -> remote.
+# Includes and links point one way: app -> views -> core -> remote.
 add_subdirectory(resources)
 add_subdirectory(remote)
 add_subdirectory(core)
+add_subdirectory(views)
 add_subdirectory(app)
 if(BUILD_TESTING)
     add_subdirectory(tests)

@@ -1,4 +1,4 @@
 gpuci_add_layer(gpuci_core)
 target_link_libraries(gpuci_core
     PUBLIC gpuci_remote gpuci_resources Qt6::Sql
-    PRIVATE Boost::headers PkgConfig::muparser PkgConfig::yaml-cpp)
+    PRIVATE Boost::headers CURL::libcurl PkgConfig::muparser PkgConfig::yaml-cpp)

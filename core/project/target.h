@@ -1,7 +1,10 @@
 #pragma once
 
 #include "core/project/document.h"
+#include "remote/cloud/order.h"
+#include "remote/container/container.h"
 #include "remote/job.h"
+#include "remote/slurm/allocation.h"
 #include "remote/ssh/ssh_config.h"
 
 #include <QDir>
@@ -20,6 +23,9 @@ struct Target {
     QStringList tags;
     QString device; ///< An index, a UUID, "all", or "" for the first.
     remote::Environment environment;
+    std::optional<remote::Container> container;
+    std::optional<remote::Allocation> slurm;
+    std::optional<remote::Order> order; ///< Set for a cloud provider.
     QString unsupported; ///< Why this version cannot run on it, if so.
 
     static Target local();

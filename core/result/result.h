@@ -60,6 +60,9 @@ struct Metric {
     Better better = Better::Lower;
     std::vector<Samples> processes; ///< Raw samples, in the order they were taken.
     std::optional<Comparison> comparison;
+    bool counter = false; ///< Shown, but never judged.
+    std::optional<double> reference; ///< A fixed figure to judge against, where there is no baseline.
+    std::optional<double> threshold;
     std::optional<Estimate> relative; ///< This over the yardstick variant.
 
     /// One figure for each process: the process, not the iteration, is the sample.
@@ -135,6 +138,9 @@ struct CaseResult {
     std::optional<double> flops;
     std::optional<double> compileSeconds;
     std::vector<KernelShare> shares;
+    std::optional<double> elapsedSeconds; ///< All that the case took, in all its processes.
+    bool failureAllowed = false;
+    QStringList artifacts; ///< Files fetched from the host.
     QStringList assumptions;
     QStringList warnings;
 
@@ -149,6 +155,7 @@ struct Commit {
     QString hash;
     QString branch;
     QString subject;
+    QString author;
     bool modified = false;
 
     QString label() const
@@ -170,6 +177,24 @@ struct ComparisonSummary {
     std::vector<CaseResult> removed;
 };
 
+/// A machine that was rented for a run.
+struct Rent {
+    QString target;
+    QString provider;
+    QString instance;
+    double dollarsPerHour = 0;
+    double seconds = 0;
+    QString problem; ///< Set if it may still be running.
+
+    double dollars() const { return dollarsPerHour * seconds / 3600; }
+};
+
+/// One of `count` parts of a run, counted from 1.
+struct Shard {
+    int index = 1;
+    int count = 1;
+};
+
 struct Run {
     QString id;
     QDateTime started;
@@ -180,6 +205,9 @@ struct Run {
     bool interrupted = false;
     std::vector<CaseResult> results;
     std::optional<ComparisonSummary> comparison;
+    std::optional<Shard> shard;
+    std::vector<Rent> rents;
+    QString command; ///< A command line that repeats it.
     QString definition;
     std::vector<StoredFile> files;
 };

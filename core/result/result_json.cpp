@@ -65,6 +65,9 @@ template <> struct Mapping<Metric> {
         }
         field("better", Named<Better>{metric.better, betterNames});
         field.required("processes", metric.processes);
+        field("counter", metric.counter);
+        field("reference", metric.reference);
+        field("threshold", metric.threshold);
         field("comparison", metric.comparison);
         field("relative", metric.relative);
         if constexpr (!Visitor::reading) {
@@ -157,6 +160,9 @@ template <> struct Mapping<CaseResult> {
         field("flops", result.flops);
         field("compile_seconds", result.compileSeconds);
         field("kernels", result.shares);
+        field("elapsed_seconds", result.elapsedSeconds);
+        field("failure_allowed", result.failureAllowed);
+        field("artifacts", result.artifacts);
         field("assumptions", result.assumptions);
         field("warnings", result.warnings);
     }
@@ -168,6 +174,7 @@ template <> struct Mapping<Commit> {
         field("hash", commit.hash);
         field("branch", commit.branch);
         field("subject", commit.subject);
+        field("author", commit.author);
         if (Visitor::reading || !commit.hash.isEmpty())
             field("modified", commit.modified);
     }
@@ -200,6 +207,26 @@ template <> struct Mapping<ComparisonSummary> {
     }
 };
 
+template <> struct Mapping<Rent> {
+    template <class Visitor> static void visit(Visitor& field, Rent& rent)
+    {
+        field("target", rent.target);
+        field("provider", rent.provider);
+        field("instance", rent.instance);
+        field("dollars_per_hour", rent.dollarsPerHour);
+        field("seconds", rent.seconds);
+        field("problem", rent.problem);
+    }
+};
+
+template <> struct Mapping<Shard> {
+    template <class Visitor> static void visit(Visitor& field, Shard& shard)
+    {
+        field.required("index", shard.index);
+        field.required("count", shard.count);
+    }
+};
+
 /// toJson() adds the rows itself.
 template <> struct Mapping<Run> {
     template <class Visitor> static void visit(Visitor& field, Run& run)
@@ -212,6 +239,9 @@ template <> struct Mapping<Run> {
         field("allow_skipped", run.allowsSkipped);
         field("interrupted", run.interrupted);
         field("comparison", run.comparison);
+        field("shard", run.shard);
+        field("rents", run.rents);
+        field("command", run.command);
         field("definition", run.definition);
         field("files", run.files);
         if constexpr (Visitor::reading)

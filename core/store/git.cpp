@@ -21,10 +21,10 @@ QString answer(const QDir& folder, const QStringList& arguments)
 
 Commit currentCommit(const QDir& folder)
 {
-    const QStringList last = answer(folder, {"log", "-1", "--no-show-signature", "--format=%H%n%s"}).split('\n');
+    const QStringList last = answer(folder, {"log", "-1", "--no-show-signature", "--format=%H%n%an%n%s"}).split('\n');
     if (last.first().isEmpty())
         return {};
-    return {last.first(), answer(folder, {"branch", "--show-current"}), last.value(1),
+    return {last.first(), answer(folder, {"branch", "--show-current"}), last.value(2), last.value(1),
         !answer(folder, {"status", "--porcelain", "--untracked-files=no", "."}).isEmpty()};
 }
 

@@ -15,7 +15,7 @@ std::map<qint64, std::shared_ptr<RunSummary>> History::matchingRuns(const Histor
     while (rows.next())
         found[rows.value(0).toLongLong()] = std::make_shared<RunSummary>(
             RunSummary{rows.value(1).toString(), QDateTime::fromMSecsSinceEpoch(rows.value(2).toLongLong(), Qt::UTC),
-                {rows.value(3).toString(), rows.value(4).toString(), rows.value(5).toString(), rows.value(6).toBool()},
+                {rows.value(3).toString(), rows.value(4).toString(), rows.value(5).toString(), {}, rows.value(6).toBool()},
                 rows.value(7).toString(), rows.value(8).toBool()});
     return found;
 }

@@ -51,7 +51,7 @@ void recordJanuary(const Sandbox& sandbox)
         run.id = text("202601{:02}-120000", day);
         run.started = QDateTime(QDate(2026, 1, day), QTime(12, 0));
         run.project = sandbox.path();
-        run.commit = {text("c{}", day), day == 20 ? "topic" : "main", "Unroll", false};
+        run.commit = {text("c{}", day), day == 20 ? "topic" : "main", "Unroll", {}, false};
         run.results = {scriptedRow("gemm", steady(day > 10 ? 1.1e-3 : 1e-3))};
         run.results[0].device.uuid = "GPU-1-2-3";
         run.results[0].target = day > 5 ? "renamed" : "h100";

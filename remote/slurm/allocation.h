@@ -1,0 +1,18 @@
+#pragma once
+
+#include <QStringList>
+
+namespace gpuci::remote {
+
+/// What to ask of Slurm. An empty field leaves the cluster's default.
+struct Allocation {
+    QString partition;
+    QString account;
+    QString gres;
+    QString constraint;
+    QString time;
+    QStringList arguments; ///< More words for `sbatch`.
+    int maxJobs = 8; ///< The most tasks that a large matrix is spread over.
+};
+
+} // namespace gpuci::remote

@@ -1,0 +1,10 @@
+#include "views/results/results_pane.h"
+
+namespace gpuci::views {
+
+ResultsPane::ResultsPane(QWidget* parent)
+    : QWidget(parent)
+{
+}
+
+} // namespace gpuci::views
