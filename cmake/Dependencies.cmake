@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Sql Svg Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network PrintSupport Sql Svg Widgets)
 find_package(QCustomPlotQt6 REQUIRED)
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
