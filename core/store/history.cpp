@@ -40,8 +40,10 @@ CaseResult seriesIdentity(const CaseResult& row)
     CaseResult kept;
     std::tie(kept.benchmark, kept.params, kept.target, kept.device, kept.inputs, kept.timer, kept.cache, kept.threshold) =
         std::tie(row.benchmark, row.params, row.target, row.device, row.inputs, row.timer, row.cache, row.threshold);
-    for (const Metric& metric : row.metrics)
-        kept.metrics.push_back({metric.name, metric.unit, metric.better, {}, {}, {}});
+    for (const Metric& metric : row.metrics) {
+        Metric& bare = kept.metrics.emplace_back();
+        std::tie(bare.name, bare.unit, bare.better) = std::tie(metric.name, metric.unit, metric.better);
+    }
     return kept;
 }
 
