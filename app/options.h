@@ -2,6 +2,9 @@
 
 #include "core/engine/request.h"
 #include "core/plan/selection.h"
+#include "core/report/report.h"
+
+#include <map>
 
 namespace gpuci {
 
@@ -12,7 +15,8 @@ struct Options {
     std::optional<int> processes;
     bool verbose = false;
     bool watch = false;
-    QString json; ///< A file, or "-".
+    std::map<Format, QString> reports; ///< Each goes to a file, or to "-".
+    QString command; ///< For Run::command.
 
     QString baseline;
     QString against;
@@ -32,6 +36,15 @@ struct Options {
     int limit = 20;
     std::optional<int> keep;
     std::optional<int> olderThanDays;
+
+    bool github = false;
+    bool gitlab = false;
+    bool comment = true;
+    QString commentKey;
+    std::optional<int> pullRequest;
+    QStringList recipients;
+    bool mailOnlyFailures = false;
+    QString log;
 };
 
 } // namespace gpuci

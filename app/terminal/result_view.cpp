@@ -3,7 +3,6 @@
 #include "app/terminal/console.h"
 #include "app/terminal/result_table.h"
 #include "core/report/units.h"
-#include "core/result/result_json.h"
 
 namespace gpuci {
 namespace {
@@ -118,12 +117,18 @@ void printRemarks(const Run& run, bool verbose)
 
 void prepareOutputs(const Options& options)
 {
-    if (options.json == "-") {
-        console::reserveStandardOutput();
-    } else if (!options.json.isEmpty()) {
-        const QFileInfo file(options.json);
-        if (file.isDir() || !QDir().mkpath(file.path()) || !QFileInfo(file.exists() ? file.filePath() : file.path()).isWritable())
-            throw InputError({options.json}, "cannot write a file there. Choose another path.");
+    QStringList taken;
+    for (const auto& [format, destination] : options.reports) {
+        const QFileInfo file(destination);
+        const QString place = destination == "-" ? destination : QDir::cleanPath(file.absoluteFilePath());
+        if (taken.contains(place))
+            throw InputError(
+                text("two reports would go to {}. Give each a file of its own.", place == "-" ? "standard output" : destination));
+        taken << place;
+        if (destination == "-")
+            console::reserveStandardOutput();
+        else if (file.isDir() || !QDir().mkpath(file.path()) || !QFileInfo(file.exists() ? file.filePath() : file.path()).isWritable())
+            throw InputError({destination}, "cannot write a file there. Choose another path.");
     }
 }
 
@@ -137,8 +142,8 @@ ExitCode present(const Run& run, const Options& options)
         outcome.code == ExitCode::Passed          ? Tone::Good
             : outcome.code == ExitCode::Undecided ? Tone::Doubtful
                                                   : Tone::Bad);
-    if (!options.json.isEmpty())
-        console::writeReport(options.json, toJson(run));
+    for (const auto& [format, destination] : options.reports)
+        console::writeReport(destination, render(format, run));
     return outcome.code;
 }
 

@@ -1,0 +1,84 @@
+#include "core/report/wording.h"
+
+#include "core/report/units.h"
+#include "remote/shell.h"
+#include "remote/text.h"
+
+#include <QRegularExpression>
+
+namespace gpuci {
+namespace {
+
+bool isOfMachine(const Difference& difference)
+{
+    static const QStringList fields{"card", "multiprocessors", "memory", "power limit", "driver", "compiler"};
+    return fields.contains(difference.field);
+}
+
+bool isHash(const Difference& difference)
+{
+    return difference.field == "code" || difference.field == "source";
+}
+
+QString describe(const Difference& difference)
+{
+    const qsizetype shown = isHash(difference) ? 8 : -1;
+    return text("{} {} -> {}", difference.field, difference.before.left(shown), difference.after.left(shown));
+}
+
+} // namespace
+
+QString statusWords(const CaseResult& row)
+{
+    return (row.needsInput ? "needs arguments" : nameOf(row.status).replace('_', ' '))
+        + (row.failureAllowed && row.failed() ? " (allowed)" : "");
+}
+
+QString verdictWords(const Comparison& comparison)
+{
+    return nameOf(comparison.verdict).replace('_', ' ') + (comparison.identical ? " (identical code)" : "");
+}
+
+QString intervalWords(const Estimate& change)
+{
+    return change.low && change.high ? text("{} to {}", formatChange(*change.low), formatChange(*change.high)) : QString();
+}
+
+QString causeWords(const Comparison& comparison)
+{
+    // A hash only says that something changed, so it comes after what explains.
+    QStringList causes;
+    QStringList hashes;
+    for (const Difference& difference : comparison.differences)
+        if (!isOfMachine(difference))
+            (isHash(difference) ? hashes : causes) << describe(difference);
+    causes << hashes;
+    if (comparison.identical && (comparison.verdict == Verdict::Slower || comparison.verdict == Verdict::Faster))
+        causes << "its code and launch are identical, so look to the machine";
+    return causes.join(", ");
+}
+
+QString machineWords(const Comparison& comparison)
+{
+    QStringList changes;
+    for (const Difference& difference : comparison.differences)
+        if (isOfMachine(difference))
+            changes << describe(difference);
+    return changes.join(", ");
+}
+
+QString counted(qsizetype count, const char* noun)
+{
+    return text("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+QString commandFor(const QStringList& words)
+{
+    static const QRegularExpression plain(QRegularExpression::anchoredPattern(R"([\w%+,./:=@-]+)"));
+    QString line = "gpuci-app";
+    for (const QString& word : words)
+        line += ' ' + (word.contains(plain) ? word : remote::quote(word));
+    return line;
+}
+
+} // namespace gpuci

@@ -1,0 +1,27 @@
+#pragma once
+
+// The words that the terminal, the window and every report share. All of it is plain text.
+
+#include "core/result/result.h"
+
+namespace gpuci {
+
+/// "compile error", "needs arguments" or "timeout (allowed)".
+QString statusWords(const CaseResult& row);
+/// "not comparable" or "same (identical code)".
+QString verdictWords(const Comparison& comparison);
+/// "+4.10% to +5.90%", or nothing for one process.
+QString intervalWords(const Estimate& change);
+
+/// What differs from the baseline in the code and its launch: "registers 32 -> 64, spills 0 B -> 96 B".
+QString causeWords(const Comparison& comparison);
+/// What differs from the baseline's machine: "driver 550 -> 560".
+QString machineWords(const Comparison& comparison);
+
+/// "1 row" or "2 rows".
+QString counted(qsizetype count, const char* noun);
+
+/// A gpuci-app command line that a shell reads back as these words.
+QString commandFor(const QStringList& words);
+
+} // namespace gpuci
