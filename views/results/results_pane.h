@@ -1,15 +1,60 @@
 #pragma once
 
+#include "core/result/result.h"
+
 #include <QWidget>
 
 namespace gpuci::views {
 
-/// The views of one run, which share a selection.
+class EmptyState;
+
+/// The views of one run, which share a selection. No call blocks: figures are worked out on another thread, and shown() follows.
 class ResultsPane : public QWidget {
     Q_OBJECT
 
 public:
+    enum class Tab { Overview, Distribution, Samples, Regressions, Sweep, History };
+
     explicit ResultsPane(QWidget* parent = nullptr);
+    ~ResultsPane() override;
+
+    /// Shows a whole run, or nothing for null, and reads the history again. Selected cases stay selected if it has them.
+    /// `origin` stands beside the headline: a file's name, say, or that the run is a recorded one.
+    void showRun(std::shared_ptr<const Run> run, const QString& origin = {});
+    /// Starts a run whose rows are still to come. End it with showRun().
+    void beginRun(const Run& header);
+    /// Replaces the row of the same case and device, if there is one.
+    void addRow(CaseResult row);
+    /// What showRun() was last given; null since beginRun().
+    std::shared_ptr<const Run> run() const;
+
+    /// The project whose history is shown, by its folder's absolute path.
+    void setProject(const QString& folder);
+
+    void showTab(Tab tab);
+    Tab currentTab() const;
+
+    /// Stands in for the views while there is no run. Its owner may reword it and add buttons.
+    EmptyState* emptyState() const;
+    /// Copy plot, Save plot and Reset zoom, for a menu. They have shortcuts, and are enabled while a plot shows.
+    QList<QAction*> plotActions() const;
+    /// Saves the plot that shows as PNG, SVG or PDF, by the path's ending. Throws InputError if it cannot.
+    void savePlot(const QString& path) const;
+
+    /// The tab, the splitters and each GPU's colour.
+    QByteArray saveState() const;
+    void restoreState(const QByteArray& state);
+
+Q_SIGNALS:
+    /// The views have caught up with showRun() or addRow().
+    void shown();
+    /// These take ids of runs in the history.
+    void openRunRequested(const QString& id);
+    void compareRunsRequested(const QString& oldId, const QString& newId);
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
 };
 
 } // namespace gpuci::views

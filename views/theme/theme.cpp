@@ -1,0 +1,110 @@
+#include "views/theme/theme.h"
+
+#include <QApplication>
+#include <QStyle>
+#include <QToolTip>
+
+namespace gpuci::views {
+namespace {
+
+struct Shades {
+    QColor window;
+    QColor base;
+    QColor button;
+    QColor text;
+    QColor highlight;
+    QColor link;
+};
+
+QPalette paletteOf(const Shades& shades)
+{
+    QPalette palette(shades.button, shades.window);
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, shades.text);
+        palette.setColor(QPalette::Disabled, role, blend(shades.window, shades.text, 0.45));
+    }
+    palette.setColor(QPalette::Base, shades.base);
+    palette.setColor(QPalette::Disabled, QPalette::Base, shades.window);
+    palette.setColor(QPalette::AlternateBase, blend(shades.base, shades.text, 0.035));
+    palette.setColor(QPalette::ToolTipBase, shades.base);
+    palette.setColor(QPalette::PlaceholderText, blend(shades.base, shades.text, 0.6));
+    palette.setColor(QPalette::Highlight, shades.highlight);
+    palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::Link, shades.link);
+    palette.setColor(QPalette::LinkVisited, shades.link);
+    return palette;
+}
+
+} // namespace
+
+QPalette lightPalette()
+{
+    return paletteOf({0xf3f4f6, 0xffffff, 0xf6f7f9, 0x1c2128, 0x1f6fc5, 0x0b5cad});
+}
+
+QPalette darkPalette()
+{
+    return paletteOf({0x272b31, 0x1b1e23, 0x353a42, 0xe3e7ec, 0x2f6fb8, 0x79b8ff});
+}
+
+void applyTheme(Theme theme)
+{
+    // Native styles ignore much of a palette, so the fixed themes use Fusion.
+    static const QString systemStyle = QApplication::style()->name();
+    static const QPalette systemTips = QToolTip::palette();
+    QApplication::setStyle(theme == Theme::System ? systemStyle : "fusion");
+    // A palette with no colour set gives every role back to the system.
+    const QPalette palette = theme == Theme::Light ? lightPalette() : theme == Theme::Dark ? darkPalette() : QPalette();
+    QApplication::setPalette(palette);
+    QToolTip::setPalette(theme == Theme::System ? systemTips : palette);
+}
+
+bool isDark(const QPalette& palette)
+{
+    return palette.color(QPalette::Base).lightness() < palette.color(QPalette::Text).lightness();
+}
+
+QColor toneColour(Tone tone, const QPalette& palette)
+{
+    // Good leans to blue and Bad to orange, so that they differ for red-green colour blindness too.
+    const bool dark = isDark(palette);
+    switch (tone) {
+    case Tone::Faint: return blend(palette.color(QPalette::Base), palette.color(QPalette::Text), 0.66);
+    case Tone::Good: return dark ? 0x4fd1b5 : 0x00735e;
+    case Tone::Bad: return dark ? 0xff8266 : 0xc22e12;
+    case Tone::Doubtful: return dark ? 0xe8c14d : 0x8a6200;
+    case Tone::Plain: break;
+    }
+    return palette.color(QPalette::Text);
+}
+
+QString toneSign(Tone tone)
+{
+    switch (tone) {
+    case Tone::Good: return "✓";
+    case Tone::Bad: return "✕";
+    case Tone::Doubtful: return "⚠";
+    case Tone::Faint: return "–";
+    case Tone::Plain: break;
+    }
+    return "●";
+}
+
+QColor blend(const QColor& under, const QColor& over, double share)
+{
+    const auto mix = [&](int a, int b) { return qRound(a + ((b - a) * share)); };
+    return {mix(under.red(), over.red()), mix(under.green(), over.green()), mix(under.blue(), over.blue())};
+}
+
+QColor withAlpha(QColor colour, double alpha)
+{
+    colour.setAlphaF(static_cast<float>(alpha));
+    return colour;
+}
+
+QString plainToolTip(const QString& plain)
+{
+    return plain.isEmpty() ? plain : "<p style='white-space:pre-wrap'>" + plain.toHtmlEscaped() + "</p>";
+}
+
+} // namespace gpuci::views
