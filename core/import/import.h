@@ -1,0 +1,24 @@
+#pragma once
+
+// Reads what NVBench and Google Benchmark write. Each function throws InputError.
+
+#include "core/result/result.h"
+
+namespace gpuci {
+
+/// The rows of one JSON file, with one process each. NVBench's sample files are read from beside it.
+std::vector<CaseResult> importRows(const QString& path);
+
+/// Adds the rows of a further process to those of the earlier ones. A row that failed in any has failed.
+void addProcesses(std::vector<CaseResult>& rows, std::vector<CaseResult> more);
+
+/// What to call a machine that the files name badly or not at all.
+struct ImportNames {
+    QString target;
+    QString device;
+};
+
+/// One run, in which each file is a process. The same files give the same id again.
+Run importRun(const QStringList& paths, const ImportNames& names = {});
+
+} // namespace gpuci
