@@ -7,6 +7,7 @@
 #include "remote/text.h"
 
 #include <cmath>
+#include <list>
 
 namespace gpuci {
 namespace {
@@ -19,7 +20,16 @@ struct Test {
     size_t processes;
     QString distrust; ///< Why even a significant change must not count, if so.
     bool moreWouldHelp = true;
+    int looks = 1;
 };
+
+constexpr auto disturbance = "other processes were using the device. Run it again when the device is free.";
+
+Estimate intervalOf(const stats::Change& change)
+{
+    const double margin = change.margin(0.975);
+    return {change.estimate, change.estimate - margin, change.estimate + margin};
+}
 
 bool overlap(const Samples& a, const Samples& b)
 {
@@ -59,6 +69,12 @@ std::optional<Test> prepareTest(
             sample *= *factor;
     const Samples a = converted.processValues();
     const Samples b = metric.processValues();
+    const auto allZero = [](const Samples& values) { return !values.empty() && std::ranges::count(values, 0.0) == std::ssize(values); };
+    if (allZero(a) && allZero(b)) {
+        comparison.verdict = Verdict::Same;
+        comparison.change = Estimate{0, 0, 0};
+        return std::nullopt;
+    }
     const double ratio = stats::mean(b) / stats::mean(a);
     if (!std::isfinite(ratio) || !std::isfinite(stats::variance(a) + stats::variance(b))) {
         comparison.reason = a.empty() || b.empty() ? "one side has no samples" : "no change can be measured from a baseline of zero";
@@ -74,20 +90,43 @@ std::optional<Test> prepareTest(
     }
 
     Test test{&comparison, judging.paired && a.size() == b.size() ? stats::pairedChange(a, b) : stats::independentChange(a, b),
-        metric.better, std::min(a.size(), b.size()), {}};
-    const double margin = test.change.margin(0.975);
-    comparison.change = Estimate{test.change.estimate, test.change.estimate - margin, test.change.estimate + margin};
+        metric.better, std::min(a.size(), b.size()), {}, true, judging.looks};
+    comparison.change = intervalOf(test.change);
     if (tooManyInvalid(before) || tooManyInvalid(after)) {
         comparison.reason = "too many runs gave no valid time. Try another timer (--timer wall).";
         return std::nullopt;
     }
     if (before.disturbed() || after.disturbed()) {
-        test.distrust = "other processes were using the device. Run it again when the device is free.";
+        test.distrust = disturbance;
         test.moreWouldHelp = false;
     } else if ((stats::hasTwoModes(a, modeGap) || stats::hasTwoModes(b, modeGap)) && overlap(a, b)) {
         test.distrust = "its processes fall in two modes, and only their mix differs. Look for what changes from one process to the next.";
     }
     return test;
+}
+
+/// The same against a fixed figure, which has no spread of its own.
+std::optional<Test> prepareGate(const CaseResult& row, const Metric& metric, Comparison& comparison, const Judging& judging)
+{
+    const Samples values = metric.processValues();
+    const double reference = metric.reference.value_or(0);
+    comparison.fixed = true;
+    comparison.verdict = Verdict::NotComparable;
+    if (reference == 0 || values.empty()) {
+        comparison.reason = values.empty() ? "it has no samples" : "no change can be measured from a reference of zero";
+        return std::nullopt;
+    }
+    comparison.baselineValue = reference;
+    comparison.verdict = Verdict::Inconclusive;
+    if (values.size() < 2) {
+        comparison.change = Estimate{(values.front() - reference) / std::abs(reference)};
+        comparison.reason = "one process says nothing of the spread between processes. Run 3 or more (--processes 3).";
+        return std::nullopt;
+    }
+    const stats::Change change = stats::pairedChange(Samples(values.size(), reference), values);
+    comparison.change = intervalOf(change);
+    return Test{&comparison, change, metric.better, values.size(), row.disturbed() ? disturbance : "", !row.disturbed(),
+        judging.paired ? judging.looks : judging.looks * looksAtReference};
 }
 
 QString whatItWouldTake(const Test& test, double significance)
@@ -111,47 +150,94 @@ void decide(const Test& test, double p, double significance)
 {
     Comparison& comparison = *test.comparison;
     const double size = std::abs(test.change.estimate);
+    const double worsening = test.better == Better::Lower ? test.change.estimate : -test.change.estimate;
     if (size + test.change.margin(0.95) <= comparison.threshold)
         comparison.verdict = Verdict::Same;
+    else if (comparison.fixed && worsening + test.change.margin(0.95) <= comparison.threshold) // a gate only asks whether it is worse
+        comparison.verdict = size > std::max(comparison.threshold, test.change.margin(0.975)) ? Verdict::Faster : Verdict::Same;
     else if (!test.distrust.isEmpty())
         comparison.reason = test.distrust;
     else if (size > comparison.threshold && p <= falseAlarmRate)
-        comparison.verdict = (test.change.estimate > 0) == (test.better == Better::Lower) ? Verdict::Slower : Verdict::Faster;
+        comparison.verdict = worsening > 0 ? Verdict::Slower : Verdict::Faster;
     else
         comparison.reason = whatItWouldTake(test, significance);
 }
 
-std::vector<Test> prepareTests(const Matching& matching, std::vector<CaseResult>& rows, const Judging& judging)
-{
-    std::vector<Test> tests;
-    for (size_t i = 0; i < rows.size(); ++i) {
-        for (Metric& metric : rows[i].metrics) {
-            metric.comparison.reset();
-            if (rows[i].status != Status::Pass)
-                continue;
-            Comparison& comparison = metric.comparison.emplace();
-            comparison.threshold = judging.threshold.value_or(rows[i].threshold.value_or(defaultThreshold));
-            if (const CaseResult* before = matching.counterparts[i])
-                if (const auto test = prepareTest(*before, rows[i], metric, comparison, judging))
-                    tests.push_back(*test);
+/// All the tests of a report. A metric can have two: against the baseline, and against its reference.
+class Report {
+public:
+    /// Without a matching there is no baseline.
+    Report(const Matching* matching, std::vector<CaseResult>& rows, const Judging& judging)
+    {
+        for (size_t i = 0; i < rows.size(); ++i) {
+            for (Metric& metric : rows[i].metrics) {
+                metric.comparison.reset();
+                if (rows[i].status != Status::Pass || metric.counter)
+                    continue;
+                const double own = metric.threshold.value_or(rows[i].threshold.value_or(defaultThreshold));
+                if (matching != nullptr) {
+                    Comparison& comparison = metric.comparison.emplace();
+                    comparison.threshold = judging.threshold.value_or(own);
+                    if (const CaseResult* before = matching->counterparts[i])
+                        add(prepareTest(*before, rows[i], metric, comparison, judging));
+                }
+                if (metric.reference) {
+                    Comparison& gate = m_gates.emplace_back(&metric, Comparison()).second;
+                    // Beside a baseline, --threshold is meant for that.
+                    gate.threshold = matching != nullptr ? own : judging.threshold.value_or(own);
+                    add(prepareGate(rows[i], metric, gate, judging));
+                }
+            }
         }
     }
-    return tests;
-}
+
+    const std::vector<Test>& tests() const { return m_tests; }
+
+    void judge()
+    {
+        std::vector<double> p;
+        p.reserve(m_tests.size());
+        for (const Test& test : m_tests)
+            p.push_back(test.change.p * test.looks);
+        p = stats::holm(p);
+        for (size_t i = 0; i < m_tests.size(); ++i)
+            decide(m_tests[i], p[i], falseAlarmRate / m_tests[i].looks / static_cast<double>(m_tests.size()));
+        for (auto& [metric, gate] : m_gates)
+            if (!metric->comparison || gravity(gate.verdict) > gravity(metric->comparison->verdict))
+                metric->comparison = gate;
+    }
+
+private:
+    /// Of a metric's two verdicts the graver stands, so that a baseline never hides a gate.
+    static int gravity(Verdict verdict)
+    {
+        return verdict == Verdict::Slower                            ? 3
+            : verdict == Verdict::New                                ? 0
+            : verdict == Verdict::Same || verdict == Verdict::Faster ? 1
+                                                                     : 2;
+    }
+
+    void add(const std::optional<Test>& test)
+    {
+        if (test)
+            m_tests.push_back(*test);
+    }
+
+    std::vector<Test> m_tests;
+    std::list<std::pair<Metric*, Comparison>> m_gates;
+};
 
 } // namespace
+
+void compareWithReferences(std::vector<CaseResult>& rows, const Judging& judging)
+{
+    Report(nullptr, rows, judging).judge();
+}
 
 ComparisonSummary compare(const std::vector<CaseResult>& baseline, std::vector<CaseResult>& rows, const Judging& judging)
 {
     const Matching matching = match(baseline, rows);
-    const std::vector<Test> tests = prepareTests(matching, rows, judging);
-    std::vector<double> p;
-    p.reserve(tests.size());
-    for (const Test& test : tests)
-        p.push_back(test.change.p * judging.looks);
-    p = stats::holm(p);
-    for (size_t i = 0; i < tests.size(); ++i)
-        decide(tests[i], p[i], falseAlarmRate / judging.looks / static_cast<double>(tests.size()));
+    Report(&matching, rows, judging).judge();
 
     for (size_t i = 0; i < rows.size(); ++i)
         if (const CaseResult* before = matching.counterparts[i]; before != nullptr && rows[i].status == Status::Pass)
@@ -172,9 +258,11 @@ bool moreProcessesCouldDecide(
     const std::vector<CaseResult>& baseline, std::vector<CaseResult> rows, const Judging& judging, size_t reportRows)
 {
     // The other rows' p-values are not in yet, so this takes Holm's strictest step.
-    const double correction = judging.looks * static_cast<double>(std::max(reportRows, rows.size()));
-    return std::ranges::any_of(prepareTests(match(baseline, rows), rows, judging), [&](const Test& test) {
-        decide(test, test.change.p * correction, falseAlarmRate / correction);
+    const Matching matching = match(baseline, rows);
+    const Report report(baseline.empty() ? nullptr : &matching, rows, judging);
+    const auto tests = static_cast<double>(std::max(reportRows, report.tests().size()));
+    return std::ranges::any_of(report.tests(), [&](const Test& test) {
+        decide(test, test.change.p * test.looks * tests, falseAlarmRate / test.looks / tests);
         return test.moreWouldHelp && test.comparison->verdict == Verdict::Inconclusive;
     });
 }

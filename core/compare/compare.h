@@ -9,6 +9,9 @@ inline constexpr double defaultThreshold = 0.02;
 /// The most that unchanged code may risk, over a whole report, of any `slower` or `faster`.
 inline constexpr double falseAlarmRate = 0.01;
 
+/// How often a row may be measured further, and judged again, against a fixed reference.
+inline constexpr int looksAtReference = 3;
+
 struct Judging {
     std::optional<double> threshold = {}; ///< Overrides each row's own.
     bool paired = false; ///< Both sides' processes took turns on the device.
@@ -17,6 +20,9 @@ struct Judging {
 
 /// Gives each metric of `rows` its comparison with the matching row of `baseline`.
 ComparisonSummary compare(const std::vector<CaseResult>& baseline, std::vector<CaseResult>& rows, const Judging& judging);
+
+/// For a run without a baseline: gives each metric that has a fixed `reference` its comparison with that.
+void compareWithReferences(std::vector<CaseResult>& rows, const Judging& judging);
 
 /// Whether, in a report of `reportRows` rows, any of these would be left undecided for want of processes.
 bool moreProcessesCouldDecide(

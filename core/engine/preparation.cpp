@@ -248,6 +248,8 @@ private:
 
 QString prepare(std::vector<Trial>& trials, remote::Job& job, const Station& station, const Settings& settings, const Outlet& outlet)
 {
+    if (station.backend == Backend::Program)
+        return {}; // a program is built when its turn comes
     return Preparation(job, station, settings, outlet).run(trials);
 }
 

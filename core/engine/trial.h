@@ -26,16 +26,18 @@ struct Trial {
     std::vector<CaseResult> rows; ///< One, or one for each timed block.
     int processes = 0;
     int wanted = 0;
+    bool mustRun = false;
 
     bool alive() const { return result.status == Status::Pass; }
-
-    void end(Status status, const QString& error)
-    {
-        result.status = status;
-        result.error = error;
-        rows.clear();
-    }
+    void end(Status status, const QString& error);
+    /// The row with these parameters besides the case's own. It is added if it is new.
+    CaseResult& rowFor(const Parameters& more);
 };
+
+struct Station;
+
+/// A trial that has yet to be built. It has ended already if the case is not for this station.
+Trial makeTrial(const Side& side, PlannedCase planned, const Station& station, const Settings& settings, const QString& target);
 
 /// Where a device's job sends its news. The functions may be called on any thread.
 struct Outlet {

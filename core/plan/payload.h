@@ -9,7 +9,7 @@
 
 namespace gpuci {
 
-/// A variant's source files, with the local headers that they include.
+/// A kernel's source files with the local headers that they include, or a program's `files`.
 struct Sources {
     remote::Parcel parcel;
     QString root; ///< Where the project's folder lies in the parcel.
@@ -31,6 +31,8 @@ public:
 
     const Sources& sources(const Variant& variant) const;
     const DataFile& data(const QString& path) const { return m_data.at(path); }
+    /// A file that stays here, such as a golden one, by the path that the project gives.
+    const remote::File& file(const QString& path) const { return m_files.at(fromFolder(path)); }
     std::vector<const remote::Parcel*> parcels() const;
 
     /// As a result keeps them.
@@ -42,6 +44,7 @@ private:
     qint64 add(const Variant& variant, const SourceTree& tree);
     qint64 addData(const QString& path, const Location& where, const SourceTree& tree);
     Sources collect(const Variant& variant, const SourceTree& tree);
+    Sources collectProgram(const Variant& variant, const SourceTree& tree);
     remote::File require(const QString& path, const Location& where, const SourceTree& tree);
     QString fromFolder(const QString& path) const;
 
@@ -49,6 +52,7 @@ private:
     std::map<QString, Sources> m_sources;
     std::map<QString, DataFile> m_data;
     std::map<QString, remote::File> m_files;
+    QStringList m_folders; ///< Those that are sent whole.
 };
 
 /// One version of a project, ready to send: the candidate, or the baseline it runs against.

@@ -1,6 +1,7 @@
 #include "core/plan/selection.h"
 
 #include "core/plan/cases.h"
+#include "core/plan/matrix_script.h"
 #include "core/project/argument_reader.h"
 #include "core/project/benchmark_reader.h"
 #include "core/project/fields.h"
@@ -68,6 +69,12 @@ void applyFlags(Node& benchmark, const Selection& selection, bool isVariant)
     }
 }
 
+bool isNamed(const Node& benchmark, const Subjects& subjects)
+{
+    const Node* name = benchmark.find("name");
+    return name != nullptr && subjects.names.contains(name->value);
+}
+
 } // namespace
 
 Project openProject(const QString& config)
@@ -113,8 +120,7 @@ Project withChoices(Project project, const Subjects& subjects, bool all, const S
     Node list{.kind = Node::Kind::List, .key = "benchmarks"};
     std::vector<bool> chosen;
     for (Node& benchmark : written != nullptr ? asList(*written) : std::vector<Node>()) {
-        const Node* name = benchmark.find("name");
-        chosen.push_back(all || (name != nullptr && subjects.names.contains(name->value)));
+        chosen.push_back(all || isNamed(benchmark, subjects));
         list.children.push_back(std::move(benchmark));
     }
     for (const QString& file : subjects.files) {
@@ -134,9 +140,15 @@ Project withChoices(Project project, const Subjects& subjects, bool all, const S
     return project;
 }
 
-Project select(Project project, const Selection& selection)
+Project select(Project project, const Selection& selection, const std::stop_token& stop)
 {
-    project = withChoices(project, resolve(selection.subjects, project), selection.subjects.isEmpty(), selection);
+    const Subjects subjects = resolve(selection.subjects, project);
+    for (Node& list : project.document.children)
+        if (list.key == "benchmarks")
+            for (Node& benchmark : list.children)
+                if (selection.subjects.isEmpty() || isNamed(benchmark, subjects))
+                    runMatrixScripts(benchmark, project.folder, project.timeout, stop);
+    project = withChoices(project, subjects, selection.subjects.isEmpty(), selection);
     if (project.benchmarks.empty())
         throw InputError("there is nothing to run. Name a kernel file, or add benchmarks to gpuci.yml (gpuci-app init writes one).");
 
@@ -154,6 +166,8 @@ Project select(Project project, const Selection& selection)
 
 void narrow(Project& project, const Selection& selection)
 {
+    project.leastRuns = std::max(project.leastRuns, selection.leastRuns.value_or(0));
+    project.leastWarmup = std::max(project.leastWarmup, selection.leastWarmup.value_or(0));
     Parameters only;
     QStringList variants = selection.variants;
     for (const QString& param : selection.params) {

@@ -2,6 +2,8 @@
 
 #include "core/project/project.h"
 
+#include <stop_token>
+
 namespace gpuci {
 
 /// What the user asked to run, as the command line says it.
@@ -16,6 +18,8 @@ struct Selection {
     QString shared;
     QStringList params;
     QStringList variants;
+    std::optional<int> leastRuns; ///< These two raise the project's own, which bind kernels only.
+    std::optional<int> leastWarmup;
 };
 
 /// The project file that applies, or an empty project in the working folder.
@@ -33,10 +37,10 @@ Subjects resolve(const QStringList& words, const Project& project);
 Project withChoices(Project project, const Subjects& subjects, bool all, const Selection& selection);
 
 /// The project with bare files added as benchmarks, and with only what was asked for left in it.
-/// Throws InputError if that is nothing.
-Project select(Project project, const Selection& selection);
+/// Throws InputError if that is nothing. It runs their matrix scripts, so it is only for a run.
+Project select(Project project, const Selection& selection, const std::stop_token& stop = {});
 
-/// Applies --param and --variant. Benchmarks that have no such parameter or variant go.
+/// Applies --param, --variant, --min-runs and --min-warmup. Benchmarks that have no such parameter or variant go.
 void narrow(Project& project, const Selection& selection);
 
 /// The project's machines and the user's own; without any, the built-in `local`.

@@ -16,7 +16,12 @@ public:
 
     /// `path` is clean and leads from the project's folder; it may start with "../".
     virtual std::optional<remote::File> find(const QString& path) const = 0;
+    /// The names in a folder, which is "." for the project's own. Those of folders end in "/".
+    virtual QStringList list(const QString& /*folder*/) const { return {}; }
 };
+
+/// SourceTree::list(), for a tree that has these files.
+QStringList namesIn(const QString& folder, const QStringList& paths);
 
 /// Smaller files are read at once, so that what is hashed, sent and stored is one version of them.
 inline constexpr qint64 smallFileBytes = 1 << 20;
@@ -25,6 +30,7 @@ class DiskTree : public SourceTree {
 public:
     explicit DiskTree(const QDir& folder);
     std::optional<remote::File> find(const QString& path) const override;
+    QStringList list(const QString& folder) const override;
 
 private:
     QDir m_folder;

@@ -35,6 +35,7 @@ struct ArgSpec {
 };
 
 struct Variant;
+struct ProgramSpec;
 
 struct CheckSpec {
     Location where;
@@ -84,6 +85,9 @@ struct Variant {
     std::optional<Expression> bytes;
     std::optional<Expression> flops;
     std::optional<CheckSpec> check;
+    std::shared_ptr<const ProgramSpec> program; ///< Set for a command.
+    bool allowFailure = false;
+    bool mustRun = false; ///< It fails, and is not skipped, on a target that it is meant for.
 
     /// All that is arithmetic, but for the matrix's conditions and `requirements`.
     std::vector<Expression> expressions() const;

@@ -143,8 +143,11 @@ void Fields::warnOfUnknownKeys() const
         // Keys that start this way are a place for anchors, as in Compose and GitLab files.
         if (m_known.contains(child.key) || child.key.startsWith("x-") || child.key.startsWith('.'))
             continue;
-        const QString warning =
-            child.where.describe(gpuci::text("unknown key \"{}\" is ignored.{}", child.key, suggestion(child.key, m_known)));
+        QStringList known = m_known;
+        known.removeDuplicates();
+        const QString near = suggestion(child.key, known);
+        const QString warning = child.where.describe(gpuci::text("unknown key \"{}\" is ignored.{}", child.key,
+            near.isEmpty() ? gpuci::text(" The keys here are: {}.", known.join(", ")) : near));
         if (!m_warnings.contains(warning))
             m_warnings << warning;
     }

@@ -19,6 +19,7 @@ struct Matrix {
     std::vector<Parameters> exclude;
     std::vector<Expression> conditions;
     Parameters only; ///< From --param: a name that is listed here keeps only its listed values.
+    QString script; ///< From `matrix_from`. Until a run has asked it for the cases, there are no others.
     Location where;
 
     static Matrix read(const Node& node);

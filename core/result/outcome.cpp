@@ -31,11 +31,11 @@ QString counts(const Outcome& outcome, const Run& run)
         if (count > 0)
             parts << text("{} {}", count, words);
     };
+    QStringList verdicts;
+    for (const auto& [verdict, count] : outcome.verdicts)
+        if (verdict < Verdict::NotComparable && count > 0)
+            verdicts << text("{} {}", count, nameOf(verdict));
     if (run.comparison) {
-        QStringList verdicts;
-        for (const auto& [verdict, count] : outcome.verdicts)
-            if (verdict < Verdict::NotComparable && count > 0)
-                verdicts << text("{} {}", count, nameOf(verdict));
         parts << text("{} compared with {}", outcome.compared, run.comparison->baseline)
                 + (verdicts.isEmpty() ? "" : text(" ({})", verdicts.join(", ")));
         add(outcome.verdicts.at(Verdict::NotComparable), "not comparable");
@@ -43,8 +43,11 @@ QString counts(const Outcome& outcome, const Run& run)
         add(std::ssize(run.comparison->removed), "removed");
     } else {
         parts << text("{} passed", outcome.passed);
+        add(outcome.compared, text("compared with a reference ({})", verdicts.join(", ")));
+        add(outcome.verdicts.at(Verdict::NotComparable), "not comparable");
     }
     parts << text("{} failed", outcome.failed);
+    add(outcome.allowedFailures, "allowed to fail");
     add(outcome.skipped, "skipped");
     return parts.join(", ");
 }
@@ -57,33 +60,42 @@ Outcome::Outcome(const Run& run, bool allowInconclusive)
     for (qsizetype verdict = 0; verdict < verdictNames.size(); ++verdict)
         verdicts[static_cast<Verdict>(verdict)] = 0;
     for (const CaseResult& row : run.results) {
-        ++(row.failed() ? failed : row.status == Status::Pass ? passed : skipped);
+        ++(row.failsRun() ? failed : row.failed() ? allowedFailures : row.status == Status::Pass ? passed : skipped);
         for (const Metric& metric : row.metrics)
             if (metric.comparison)
                 ++verdicts[metric.comparison->verdict];
     }
     compared = verdicts[Verdict::Same] + verdicts[Verdict::Faster] + verdicts[Verdict::Slower] + verdicts[Verdict::Inconclusive];
-    if (run.allowsSkipped && passed > 0)
+    // What one part skipped, another may have run; the merged run tells.
+    if ((run.allowsSkipped || run.shard) && passed > 0)
         ranNowhere.clear();
 
     const bool nothingCouldStart = failed > 0
         && std::ranges::all_of(run.results, [](const CaseResult& row) { return row.needsInput || row.status == Status::Skipped; });
-    const bool undecided =
-        compared == 0 || verdicts[Verdict::NotComparable] > 0 || (verdicts[Verdict::Inconclusive] > 0 && !allowInconclusive);
+    const bool nothingCompared = run.comparison && compared == 0 && (!run.shard || verdicts[Verdict::New] > 0);
+    const bool undecided = nothingCompared || verdicts[Verdict::NotComparable] > 0
+        || (verdicts[Verdict::Inconclusive] > 0 && !allowInconclusive && !run.allowsInconclusive);
+    QStringList leftRunning;
+    for (const Rent& rent : run.rents)
+        if (!rent.problem.isEmpty())
+            leftRunning << text("; {} instance {} may still be running", rent.provider, rent.instance);
     QString word = "Passed";
     if (run.interrupted)
         std::tie(code, word) = std::pair(ExitCode::Interrupted, "Interrupted");
     else if (nothingCouldStart)
         std::tie(code, word) = std::pair(ExitCode::Usage, "Nothing ran");
-    else if (failed > 0 || !ranNowhere.isEmpty() || (run.results.empty() && !run.comparison))
+    else if (failed > 0 || !ranNowhere.isEmpty() || !leftRunning.isEmpty() || (run.results.empty() && !run.comparison && !run.shard))
         std::tie(code, word) = std::pair(ExitCode::Failed, "Failed");
     else if (verdicts[Verdict::Slower] > 0)
         std::tie(code, word) = std::pair(ExitCode::Regression, "Regression");
-    else if (run.comparison && undecided)
+    else if (undecided)
         std::tie(code, word) = std::pair(ExitCode::Undecided, "Undecided");
     headline = text("{}: {}", word, counts(*this, run));
     if (!ranNowhere.isEmpty())
         headline += text("; {} could run nowhere", ranNowhere.join(", "));
+    if (run.shard)
+        headline += text("; part {}/{}", run.shard->index, run.shard->count);
+    headline += leftRunning.join(QString());
 }
 
 } // namespace gpuci

@@ -11,10 +11,11 @@ enum class ExitCode { Passed = 0, Failed = 1, Usage = 2, Regression = 3, Undecid
 
 /// A run in sum. The exit code, the terminal and every report take their verdict from here.
 struct Outcome {
-    Outcome(const Run& run, bool allowInconclusive);
+    explicit Outcome(const Run& run, bool allowInconclusive = false);
 
     int passed = 0;
     int failed = 0;
+    int allowedFailures = 0; ///< Not among `failed`.
     int skipped = 0;
     QStringList ranNowhere; ///< Benchmarks that every target skipped.
     std::map<Verdict, int> verdicts;

@@ -48,6 +48,7 @@ struct Comparison {
     std::optional<Estimate> change; ///< new / old - 1
     double threshold = 0;
     bool identical = false; ///< The same machine code and launch.
+    bool fixed = false; ///< Against the metric's `reference`, which `baselineValue` then holds.
     QString reason; ///< Why there is no verdict, and what would give one.
     std::optional<double> baselineValue;
     std::vector<Samples> baselineProcesses;
@@ -148,6 +149,10 @@ struct CaseResult {
     /// The same for this case on any device.
     QString caseKey() const;
     bool failed() const { return status != Status::Pass && status != Status::Skipped; }
+    /// `allow_failure` excuses a case's own failure, but not a lost machine or a stopped run.
+    bool failsRun() const { return failed() && (!failureAllowed || status == Status::Unreachable || status == Status::Cancelled); }
+    /// A program that passed with `measure: false`, and so has no metric.
+    bool passedAsTest() const { return status == Status::Pass && metrics.empty() && device.backend == "program"; }
     bool disturbed() const;
 };
 
@@ -169,6 +174,7 @@ struct StoredFile {
     QString path;
     QString hash;
     std::optional<QByteArray> content;
+    bool executable = false;
 };
 
 struct ComparisonSummary {
@@ -193,6 +199,7 @@ struct Rent {
 struct Shard {
     int index = 1;
     int count = 1;
+    QString plan = {}; ///< The same in all parts that divided the same cases.
 };
 
 struct Run {
@@ -202,6 +209,7 @@ struct Run {
     Commit commit;
     quint32 seed = 0; ///< Of the order of processes and cases.
     bool allowsSkipped = false;
+    bool allowsInconclusive = false;
     bool interrupted = false;
     std::vector<CaseResult> results;
     std::optional<ComparisonSummary> comparison;

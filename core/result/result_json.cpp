@@ -1,6 +1,7 @@
 #include "core/result/result_json.h"
 
 #include "core/result/json_mapping.h"
+#include "core/result/outcome.h"
 
 #include <QJsonDocument>
 
@@ -46,6 +47,7 @@ template <> struct Mapping<Comparison> {
         visitEstimate(field, "change", comparison.change);
         field("threshold", comparison.threshold);
         field("identical", comparison.identical);
+        field("fixed", comparison.fixed);
         field("reason", comparison.reason);
         field("baseline_value", comparison.baselineValue);
         field("baseline_processes", comparison.baselineProcesses);
@@ -146,6 +148,8 @@ template <> struct Mapping<CaseResult> {
         }
         field("target", result.target);
         field("error", result.error);
+        if (Visitor::reading || result.needsInput)
+            field("needs_input", result.needsInput);
         field("check", Named<CheckState>{result.check, checkNames});
         field("conditions", result.conditions);
         field("source", result.source);
@@ -185,6 +189,8 @@ template <> struct Mapping<StoredFile> {
     {
         field.required("path", file.path);
         field.required("hash", file.hash);
+        if (Visitor::reading || file.executable)
+            field("executable", file.executable);
         std::optional<QString> plain;
         std::optional<QString> encoded;
         if (file.content && QString::fromUtf8(*file.content).toUtf8() == *file.content && !file.content->contains('\0'))
@@ -224,6 +230,7 @@ template <> struct Mapping<Shard> {
     {
         field.required("index", shard.index);
         field.required("count", shard.count);
+        field("plan", shard.plan);
     }
 };
 
@@ -237,6 +244,7 @@ template <> struct Mapping<Run> {
         field("commit", run.commit);
         field("seed", run.seed);
         field("allow_skipped", run.allowsSkipped);
+        field("allow_inconclusive", run.allowsInconclusive);
         field("interrupted", run.interrupted);
         field("comparison", run.comparison);
         field("shard", run.shard);
@@ -287,6 +295,9 @@ QByteArray toJson(const Run& run)
 {
     QJsonObject header = json::Writer::write(run).toObject();
     header["format"] = resultFormat;
+    const Outcome outcome(run);
+    header["outcome"] = QJsonObject{
+        {"exit_code", static_cast<int>(outcome.code)}, {"passed", outcome.code == ExitCode::Passed}, {"headline", outcome.headline}};
     QByteArray json = QJsonDocument(header).toJson().trimmed().chopped(1).trimmed() + ",\n    \"results\": [";
     for (const CaseResult& result : run.results)
         json += (&result == &run.results.front() ? "\n        " : ",\n        ") + toJson(result);

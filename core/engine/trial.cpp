@@ -1,0 +1,65 @@
+#include "core/engine/trial.h"
+
+#include "core/engine/survey.h"
+
+namespace gpuci {
+
+void Trial::end(Status status, const QString& error)
+{
+    const bool unexpected = status == Status::Skipped && mustRun && !error.isEmpty();
+    result.status = unexpected ? Status::RuntimeError : status;
+    result.error = unexpected ? "it has must_run, but was skipped: " + error : error;
+    rows.clear();
+}
+
+CaseResult& Trial::rowFor(const Parameters& more)
+{
+    Parameters params = result.params;
+    params.insert(params.end(), more.begin(), more.end());
+    const auto found = std::ranges::find_if(
+        rows, [&](const CaseResult& row) { return row.params.size() == params.size() && identity(row.params) == identity(params); });
+    if (found != rows.end())
+        return *found;
+    CaseResult& row = rows.emplace_back(result);
+    row.params = params;
+    return row;
+}
+
+Trial makeTrial(const Side& side, PlannedCase planned, const Station& station, const Settings& settings, const QString& target)
+{
+    const Variant& variant = *planned.variant;
+    const bool command = variant.kind == Variant::Kind::Command;
+    Trial trial;
+    trial.side = &side;
+    trial.timeout = settings.timeout.value_or(variant.timeout.value_or(side.project.timeout));
+    trial.runner = command ? Trial::Runner::Command : Trial::Runner::Harness;
+    trial.entry = command ? variant.entry : substituteInName(variant.entry, planned.scope);
+    trial.scheduled.cold = variant.cold;
+    trial.scheduled.timeout = trial.timeout;
+    harness::Limits& limits = trial.scheduled.limits;
+    limits = {side.project.leastRuns, side.project.leastWarmup, settings.runs, settings.warmup,
+        variant.maxTime.value_or(std::min(limits.maxSeconds, trial.timeout / 3))};
+
+    CaseResult& result = trial.result;
+    result.benchmark = planned.benchmark->name.isEmpty() && !variant.entry.isEmpty() ? variant.entry : planned.benchmark->label();
+    result.params = planned.shown;
+    result.target = target;
+    result.device = station.device;
+    result.source = variant.source;
+    result.cache = command ? "" : variant.cold ? "cold" : "warm";
+    result.yardstick = planned.benchmark->relativeTo;
+    result.threshold = variant.threshold ? variant.threshold : side.project.threshold;
+    result.failureAllowed = variant.allowFailure;
+    if (command)
+        result.code.sourceHash = remote::contentHash(variant.entry.toUtf8());
+    for (const Expression& requirement : variant.requirements)
+        if (requirement.evaluate(planned.scope) == 0)
+            trial.end(Status::Skipped, "it requires " + requirement.text);
+    if (command && settings.compileFor)
+        trial.end(Status::Skipped, "a program has nothing to compile");
+    trial.mustRun = variant.mustRun && trial.alive() && !settings.compileFor;
+    trial.planned = std::move(planned);
+    return trial;
+}
+
+} // namespace gpuci
