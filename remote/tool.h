@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QStringList>
+#include <chrono>
 
 namespace gpuci::remote {
 
@@ -11,6 +12,7 @@ struct ToolOutput {
 };
 
 /// Runs a short-lived program on this machine, such as ssh-keygen or git, and waits for it.
-ToolOutput runTool(const QString& program, const QStringList& arguments, const QByteArray& input = {});
+ToolOutput runTool(const QString& program, const QStringList& arguments, const QByteArray& input = {},
+    std::chrono::seconds patience = std::chrono::seconds(30));
 
 } // namespace gpuci::remote

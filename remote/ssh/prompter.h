@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QString>
+#include "remote/cloud/quote.h"
+
 #include <optional>
 
 namespace gpuci::remote {
@@ -23,6 +24,8 @@ public:
     virtual bool trust(const UnknownHostKey& /*key*/) { return false; }
     /// A passphrase, a password, or the answer to a server's own question.
     virtual std::optional<QString> secret(const QString& /*question*/) { return std::nullopt; }
+    /// Whether to rent at this price. Where nobody is asked, the project file has decided.
+    virtual bool approve(const Quote& /*quote*/) { return true; }
 };
 
 } // namespace gpuci::remote
