@@ -12,4 +12,13 @@ find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 qt_add_resources(gpuci_resources khronos PREFIX /harness/khronos BASE ${OPENCL_HEADERS}
     FILES ${OPENCL_HEADERS}/CL/cl.h ${OPENCL_HEADERS}/CL/cl_platform.h ${OPENCL_HEADERS}/CL/cl_version.h)
 
-qt_add_resources(gpuci_resources templates PREFIX / FILES gpuci.yml)
+file(GLOB report_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} report/*)
+qt_add_resources(gpuci_resources templates PREFIX / FILES gpuci.yml ${report_files})
+
+# An installed program has no source tree, so it carries the examples.
+set(examples ${PROJECT_SOURCE_DIR}/kernels/examples)
+file(GLOB example_files CONFIGURE_DEPENDS LIST_DIRECTORIES false ${examples}/*)
+qt_add_resources(gpuci_resources examples PREFIX /examples BASE ${examples} FILES ${example_files})
+
+file(GLOB icons CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} icons/*.svg)
+qt_add_resources(gpuci_resources icons PREFIX / FILES ${icons})

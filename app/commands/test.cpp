@@ -3,7 +3,7 @@
 #include "app/terminal/console.h"
 #include "app/terminal/interrupt.h"
 #include "app/terminal/result_view.h"
-#include "core/engine/baseline_sources.h"
+#include "core/engine/requesting.h"
 #include "core/plan/watch.h"
 #include "core/store/baselines.h"
 
@@ -14,16 +14,9 @@ Request judgedRequest(const Options& options)
 {
     Request request = requestFor(options);
     const Project& project = request.candidate->project;
-    const Baselines baselines(project.folder);
     if (!options.saveBaseline.isEmpty())
-        baselines.requireFree(options.saveBaseline, options.replace);
-    if (!options.against.isEmpty())
-        request.baseline = gitBaseline(options.against, project, options.selection);
-    if (!options.baseline.isEmpty()) {
-        request.baseline = savedBaseline(options.baseline, baselines.load(options.baseline), !options.stored, project, options.selection);
-        if (!options.stored && request.rerun() == nullptr)
-            console::warn({text("the baseline {} holds no sources, so its stored numbers are used", options.baseline)});
-    }
+        Baselines(project.folder).requireFree(options.saveBaseline, options.replace);
+    request.baseline = chosenBaseline({options.baseline, options.against, options.stored}, project, options.selection, console::warn);
     const bool verdict = request.baseline || !options.saveBaseline.isEmpty();
     request.settings.processes = options.processes.value_or(verdict ? processesForVerdict : processesForFigure);
     return request;

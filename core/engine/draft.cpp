@@ -2,18 +2,33 @@
 
 #include "core/build/loader.h"
 #include "core/engine/survey.h"
+#include "core/plan/selection.h"
+#include "core/store/yaml_list.h"
 
 #include <QRegularExpression>
-#include <yaml-cpp/emitter.h>
 
 namespace gpuci {
 namespace {
 
 QString yaml(const QString& value)
 {
-    YAML::Emitter out;
-    out << value.toStdString();
-    return out.c_str();
+    return asInlineYaml({.kind = Node::Kind::Scalar, .value = value.trimmed()});
+}
+
+QString yamlAxes(const QString& expressions)
+{
+    QStringList axes = splitList(expressions);
+    std::ranges::transform(axes, axes.begin(), yaml);
+    return axes.size() > 1 ? '[' + axes.join(", ") + ']' : axes.value(0);
+}
+
+QString yamlValue(const DraftArgument& argument)
+{
+    if (!argument.buffer)
+        return yamlAxes(argument.value);
+    // A fill is YAML already: a word, a number or a map.
+    return text("{{size: {}{}{}}}", yaml(argument.value), argument.fill.isEmpty() ? "" : ", fill: " + argument.fill,
+        argument.role.isEmpty() ? "" : ", role: " + argument.role);
 }
 
 bool isInteger(const QString& type)
@@ -23,21 +38,22 @@ bool isInteger(const QString& type)
     return pattern.match(type).hasMatch();
 }
 
-QString draftArguments(const FunctionDeclaration& kernel, const QStringList& counts, const QString& size)
+std::vector<DraftArgument> draftArguments(const FunctionDeclaration& kernel, const QStringList& counts, const QString& size)
 {
-    QString lines;
+    std::vector<DraftArgument> arguments;
     for (qsizetype i = 0; i < kernel.parameterNames.size(); ++i) {
         const QString name = kernel.parameterNames[i].isEmpty() ? text("arg{}", i) : kernel.parameterNames[i];
         const QString& type = kernel.parameterTypes[i];
+        const bool buffer = type.contains('*') || type.contains('[');
         QString value = !counts.contains(name) ? "1" : counts.size() == 1 && !kernel.usage.secondAxis ? "1048576" : "1024";
-        if (type.contains('*') || type.contains('['))
-            value = text("{{size: {}}}", type.startsWith("__local") ? "256" : size);
-        lines += text("    {}: {}  # {}\n", yaml(name), value, type);
+        if (buffer)
+            value = type.startsWith("__local") ? "256" : size;
+        arguments.push_back({name, type, buffer, value});
     }
-    return lines.isEmpty() ? lines : "  args:\n" + lines;
+    return arguments;
 }
 
-QString draftKernel(const FunctionDeclaration& kernel, const QString& name, const QString& entry, const QString& source)
+Draft draftKernel(const FunctionDeclaration& kernel, const QString& name, const QString& entry, const QString& source)
 {
     QStringList counts;
     for (qsizetype i = 0; i < kernel.parameterNames.size(); ++i)
@@ -48,27 +64,59 @@ QString draftKernel(const FunctionDeclaration& kernel, const QString& name, cons
     const QString down = counts.value(1, across);
     const QString size = plane || counts.size() > 1 ? across + " * " + down : across;
 
-    QString lines = text("- name: {}\n  source: {}\n  kernel: {}\n", yaml(name), yaml(source), yaml(entry));
     QStringList axes;
     for (const QString& parameter : kernel.templateParameters)
         axes << text("{}: [{}]", parameter, kernel.typeParameters.contains(parameter) ? "float" : "16");
-    if (!axes.isEmpty())
-        lines += text("  matrix: {{{}}}\n", axes.join(", "));
-    if (plane || counts.size() != 1 || kernel.isTemplate)
-        lines += "  # These numbers are placeholders: a signature does not say how sizes and threads relate.\n";
-    lines += draftArguments(kernel, counts, size);
-    lines += plane ? text("  block: [16, 16]\n  grid: [ceil({} / 16), ceil({} / 16)]\n", down, across)
-                   : text("  block: 256\n  grid: ceil({} / 256)\n", size);
-    if (kernel.usage.dynamicShared)
-        lines += "  shared: 1024  # bytes\n";
-    return lines + "  # check: {against: a_reference_kernel}\n";
+    Draft draft;
+    draft.name = name;
+    draft.source = source;
+    draft.kernel = entry;
+    draft.matrix = axes.join(", ");
+    draft.arguments = draftArguments(kernel, counts, size);
+    draft.block = plane ? "16, 16" : "256";
+    draft.grid = plane ? text("ceil({} / 16), ceil({} / 16)", down, across) : text("ceil({} / 256)", size);
+    draft.shared = kernel.usage.dynamicShared ? "1024" : "";
+    draft.guessed = plane || counts.size() != 1 || kernel.isTemplate;
+    return draft;
 }
 
 } // namespace
 
-QString draftBenchmarks(
-    const Side& side, const Target& target, remote::Prompter& prompter, bool acceptNewHostKeys, const std::stop_token& stop)
+QString Draft::toYaml() const
 {
+    QString lines = text("- name: {}\n  source: {}\n  kernel: {}\n", yaml(name), yaml(source), yaml(kernel));
+    if (!matrix.isEmpty())
+        lines += text("  matrix: {{{}}}\n", matrix);
+    if (guessed)
+        lines += "  # These numbers are placeholders: a signature does not say how sizes and threads relate.\n";
+    if (!arguments.empty())
+        lines += "  args:\n";
+    for (const DraftArgument& argument : arguments)
+        if (!argument.value.isEmpty())
+            lines += text("    {}: {}  # {}\n", yaml(argument.name), yamlValue(argument), argument.type);
+    for (const auto& [key, value] : {std::pair{"block", block}, {"grid", grid}, {"shared", shared}, {"bytes", bytes}, {"flops", flops}})
+        if (!value.isEmpty())
+            lines += text("  {}: {}{}\n", key, yamlAxes(value), QString(key) == "shared" ? "  # bytes" : "");
+    return lines + (against.isEmpty() ? "  # check: {against: a_reference_kernel}\n" : text("  check: {{against: {}}}\n", yaml(against)));
+}
+
+QByteArray projectOrTemplate(const QString& path)
+{
+    return readInputFile(QFileInfo::exists(path) ? path : ":/gpuci.yml", documentLimitMebibytes);
+}
+
+void addBenchmarks(const QString& path, const QString& entries)
+{
+    const QByteArray content = YamlList(projectOrTemplate(path), path, "benchmarks").appended(entries);
+    Project::read(parseYaml(content, path), QFileInfo(path).absoluteDir());
+    writeFile(path, content);
+}
+
+std::vector<Draft> draftBenchmarks(const QStringList& files, const Project& project, const Target& target, remote::Prompter& prompter,
+    bool acceptNewHostKeys, const std::stop_token& stop)
+{
+    const Subjects subjects{{}, resolve(files, Project::read({}, project.folder)).files};
+    const Side side(withChoices(project, subjects, false, {}), DiskTree(project.folder));
     std::set<Backend> backends;
     QStringList names;
     for (const Benchmark& benchmark : side.project.benchmarks)
@@ -77,13 +125,13 @@ QString draftBenchmarks(
     remote::Job job(*host, target.environment, stop);
     const Survey surveyed = survey(job, backends, {Backend::Cuda, Backend::Hip}, [](const QString&) { });
 
-    QString drafts;
+    std::vector<Draft> drafts;
     for (const Benchmark& benchmark : side.project.benchmarks) {
         const Variant& variant = benchmark.variants.front();
         const BackendSurvey& found = surveyed.at(variant.backend);
         if (found.state != BackendSurvey::State::Ready)
             throw InputError(
-                text("cannot read {} on {}: {} Or choose another machine with --target.", variant.source, target.name, found.problem));
+                text("cannot read {} on {}: {} Or choose another machine as the target.", variant.source, target.name, found.problem));
         // The preprocessor needs some architecture, and which one does not matter.
         const Toolchain toolchain = variant.backend == Backend::OpenCl
             ? found.chosen(target.device).front().toolchain()
@@ -106,7 +154,8 @@ QString draftBenchmarks(
                 entry += text("({})", kernel.parameterTypes.join(", "));
             const qsizetype namesakes = names.count(kernel.name);
             names << kernel.name;
-            drafts += draftKernel(kernel, namesakes > 0 ? text("{}-{}", kernel.name, namesakes + 1) : kernel.name, entry, variant.source);
+            drafts.push_back(
+                draftKernel(kernel, namesakes > 0 ? text("{}-{}", kernel.name, namesakes + 1) : kernel.name, entry, variant.source));
         }
     }
     return drafts;

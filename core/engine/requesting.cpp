@@ -1,0 +1,92 @@
+#include "core/engine/requesting.h"
+
+#include "core/engine/baseline_sources.h"
+#include "core/store/baselines.h"
+#include "core/store/history.h"
+
+namespace gpuci {
+namespace {
+
+class Recorder : public Observer {
+public:
+    Recorder(Observer& next, Warn warn)
+        : m_next(next)
+        , m_warn(std::move(warn))
+    {
+    }
+
+    void started(const Run& header) override
+    {
+        m_header = header;
+        write([&] { m_history.begin(header); });
+        m_next.started(header);
+    }
+
+    void progressed(const Progress& progress) override { m_next.progressed(progress); }
+    void logged(const QString& target, const QString& words) override { m_next.logged(target, words); }
+
+    void finished(const CaseResult& result) override
+    {
+        write([&] { m_history.add(m_header, result); });
+        m_next.finished(result);
+    }
+
+    void complete(const Run& run)
+    {
+        write([&] { m_history.complete(run); });
+    }
+
+private:
+    void write(const std::function<void()>& action)
+    {
+        try {
+            if (m_recording)
+                action();
+        } catch (const InputError& error) {
+            m_recording = false;
+            m_warn({text("{} This run is not recorded.", error.what())});
+        }
+    }
+
+    Observer& m_next;
+    Warn m_warn;
+    bool m_recording = true;
+    History m_history;
+    Run m_header;
+};
+
+} // namespace
+
+Request makeRequest(const Selection& selection, const Settings& settings, const Warn& warn)
+{
+    Project project = select(openProject(selection.config), selection);
+    Request request;
+    request.targets = selectTargets(project, selection.targets);
+    warn(project.warnings);
+    const DiskTree tree(project.folder);
+    request.candidate = std::make_shared<Side>(std::move(project), tree);
+    request.settings = settings;
+    return request;
+}
+
+std::optional<Baseline> chosenBaseline(const BaselineChoice& choice, const Project& candidate, const Selection& selection, const Warn& warn)
+{
+    if (!choice.commit.isEmpty())
+        return gitBaseline(choice.commit, candidate, selection);
+    if (choice.saved.isEmpty())
+        return std::nullopt;
+    Baseline baseline = savedBaseline(choice.saved, Baselines(candidate.folder).load(choice.saved), !choice.stored, candidate, selection);
+    if (!choice.stored && !baseline.side)
+        warn({text("the baseline {} holds no sources, so its stored numbers are used", choice.saved)});
+    return baseline;
+}
+
+Measured runRecorded(const Request& request, Observer& observer, remote::Prompter& prompter, const std::stop_token& stop, const Warn& warn)
+{
+    Recorder recorder(observer, warn);
+    Measured measured = runRequest(request, recorder, prompter, stop);
+    recorder.complete(measured.run);
+    return measured;
+}
+
+} // namespace gpuci

@@ -1,0 +1,30 @@
+#pragma once
+
+// From what the user chose to a recorded run. The window and the headless mode both come this way.
+
+#include "core/engine/engine.h"
+#include "core/plan/selection.h"
+
+namespace gpuci {
+
+using Warn = std::function<void(const QStringList&)>;
+
+/// What to compare a run with. At most one of `saved` and `commit` is set.
+struct BaselineChoice {
+    QString saved = {}; ///< A baseline's name, or a result file.
+    QString commit = {};
+    bool stored = false; ///< Judge by the saved numbers, instead of running it again.
+};
+
+/// The chosen benchmarks and targets, without a baseline.
+Request makeRequest(const Selection& selection, const Settings& settings, const Warn& warn);
+
+/// Absent if nothing was chosen. Throws NoBaseline if what was chosen cannot be had.
+std::optional<Baseline> chosenBaseline(
+    const BaselineChoice& choice, const Project& candidate, const Selection& selection, const Warn& warn);
+
+/// Like runRequest(), and each case goes into the history as it finishes. A history that cannot be
+/// written costs a warning, never the run.
+Measured runRecorded(const Request& request, Observer& observer, remote::Prompter& prompter, const std::stop_token& stop, const Warn& warn);
+
+} // namespace gpuci
