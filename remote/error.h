@@ -7,7 +7,7 @@
 namespace gpuci::remote {
 
 /// What it takes to reach a machine, in order. `Link` is a connection that was made and then lost.
-enum class Step { Name, Route, Key, Login, Folder, Link };
+enum class Step { Name, Route, Key, Login, Scheduler, Container, Folder, Link };
 
 /// The message says what went wrong and how to mend it.
 class Error : public std::runtime_error {

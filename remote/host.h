@@ -4,6 +4,7 @@
 
 #include <QByteArray>
 #include <chrono>
+#include <functional>
 #include <memory>
 
 namespace gpuci::remote {
@@ -21,7 +22,15 @@ public:
     /// Waits at most `patience` for bytes to move either way, and returns those that arrived.
     /// Throws Error once the other end is gone and all it sent has been returned.
     virtual QByteArray exchange(std::chrono::milliseconds patience) = 0;
+
+    /// How long it may stall while it mends itself. Limits on silence must allow for that.
+    virtual std::chrono::seconds longestPause() const { return {}; }
+    /// Called when the command has reported its own end. Throws Error if a hop knows what caused it.
+    virtual void explainFailure() { }
 };
+
+/// Tells the user what is being waited for.
+using Notice = std::function<void(const QString& activity)>;
 
 /// A machine that can run a command. Whatever adds a hop, such as a container, wraps another Host.
 class Host {

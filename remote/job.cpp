@@ -74,6 +74,7 @@ void Job::deliver(const Parcel& parcel)
 
 void Job::upload(const std::vector<File>& files, const QString& command)
 {
+    throwIfStopped(m_stop);
     writeTar(files, [this](const QByteArray& piece) {
         for (qsizetype start = 0; start < piece.size(); start += 2 * frameBytes) {
             const QByteArray frame = piece.mid(start, 2 * frameBytes);
@@ -118,7 +119,7 @@ Reply Job::run(const QString& script, std::vector<File> files)
     return reply;
 }
 
-void Job::pump()
+void Job::pump(std::chrono::milliseconds patience)
 {
     throwIfStopped(m_stop);
     if (m_sinceHeartbeat.hasExpired(heartbeatMilliseconds)) {
@@ -126,7 +127,7 @@ void Job::pump()
         m_sinceHeartbeat.restart();
     }
     try {
-        m_received += m_stream->exchange(waitSlice);
+        m_received += m_stream->exchange(patience);
     } catch (const Error& error) {
         explainEnd(error);
         throw;

@@ -45,6 +45,10 @@ public:
     /// Waits for all queued tasks. Throws Error if one fails, or says nothing for `silence`.
     void finish(const Listener& listener, std::optional<std::chrono::seconds> silence = {});
     Reply run(const QString& script, std::vector<File> files = {});
+    /// A step of finish(), for a caller that has more to watch. Returns whether all tasks are done.
+    bool advance(const Listener& listener, std::chrono::milliseconds patience);
+    /// Whether the kernel killed a process for want of memory during the last finish().
+    bool ranOutOfMemory() const { return m_outOfMemory; }
 
     /// Queues the question whether the host has this parcel already.
     void offer(const Parcel& parcel);
@@ -53,7 +57,7 @@ public:
 
 private:
     void upload(const std::vector<File>& files, const QString& command);
-    void pump();
+    void pump(std::chrono::milliseconds patience = waitSlice);
     std::optional<QByteArray> nextLine();
     void dispatch(const QByteArray& line, const Listener& listener);
     /// Throws a better explanation than `error`, if the host gave one.
@@ -62,9 +66,11 @@ private:
     std::stop_token m_stop;
     std::unique_ptr<Stream> m_stream;
     QElapsedTimer m_sinceHeartbeat;
+    QElapsedTimer m_quiet;
     QByteArray m_received;
     int m_unfinished = 0;
     bool m_greeted = false;
+    bool m_outOfMemory = false;
     QByteArray m_chatter; ///< The end of what the login printed before the supervisor spoke.
     std::optional<QString> m_openFile;
     QByteArray m_undecoded;

@@ -8,6 +8,8 @@ namespace gpuci::remote {
 struct Variable {
     QString name;
     QString value;
+
+    bool operator==(const Variable&) const = default;
 };
 
 /// One word for a POSIX shell, whatever `word` holds.

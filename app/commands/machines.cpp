@@ -49,8 +49,10 @@ ExitCode check(const Options& options)
     std::vector<std::future<std::vector<ProbeStep>>> probes;
     probes.reserve(chosen.size());
     for (const Target& target : chosen)
-        probes.push_back(std::async(std::launch::async, probe, std::cref(target), backendsOf(project), std::ref(prompter),
-            options.settings.acceptNewHostKeys, interruption()));
+        probes.push_back(std::async(std::launch::async, [&, stop = interruption()] {
+            return probe(target, backendsOf(project), prompter, options.settings.acceptNewHostKeys, stop,
+                [&](const QString& activity) { console::note(text("[{}] {}", target.name, activity)); });
+        }));
 
     size_t failed = 0;
     for (size_t i = 0; i < chosen.size(); ++i) {

@@ -5,6 +5,7 @@
 #include "core/store/git.h"
 
 #include <QRandomGenerator>
+#include <atomic>
 #include <condition_variable>
 #include <list>
 #include <mutex>
@@ -43,11 +44,15 @@ public:
     {
     }
 
-    void run(const std::stop_token& stop)
+    void run(const QString& runId, const Portion& portion, const std::stop_token& stop)
     {
         const std::stop_callback forward(stop, [this] { m_stop.request_stop(); });
         for (const Target& target : m_request.targets)
-            start(target, 0);
+            m_crews.emplace_back(target, m_prompter, m_request.settings.acceptNewHostKeys, m_stop.get_token(), runId);
+        for (Crew& crew : m_crews) {
+            crew.jobs = 1;
+            start(crew, {portion});
+        }
         while (m_running > 0) {
             std::unique_lock lock(m_mutex);
             m_posted.wait(lock, [this] { return !m_news.empty(); });
@@ -63,8 +68,15 @@ public:
 
     Rows candidate;
     Rows baseline;
+    std::vector<Rent> rents;
 
 private:
+    /// A site, which the last of its jobs closes.
+    struct Crew : Site {
+        using Site::Site;
+        std::atomic<size_t> jobs = 0;
+    };
+
     void post(std::function<void()> news)
     {
         const std::scoped_lock lock(m_mutex);
@@ -72,27 +84,42 @@ private:
         m_posted.notify_one();
     }
 
-    void start(const Target& target, size_t slot)
+    void start(Crew& crew, const Share& share)
     {
         JobEvents events;
         events.progress = [this](const Progress& progress) { post([this, progress] { m_observer.progressed(progress); }); };
         events.log = [this](const QString& name, const QString& text) { post([this, name, text] { m_observer.logged(name, text); }); };
-        events.row = [this](const CaseResult& row, bool ofBaseline) {
-            post([this, row, ofBaseline] {
-                (ofBaseline ? baseline : candidate).add(row);
-                if (!ofBaseline)
-                    m_observer.finished(row);
-            });
+        events.row = [this](const CaseResult& row, bool ofBaseline) { hear(row, ofBaseline); };
+        events.fork = [this, &crew](const Share& other) {
+            ++crew.jobs;
+            post([this, &crew, other] { start(crew, other); });
         };
-        events.fork = [this, &target](size_t other) { post([this, &target, other] { start(target, other); }); };
         ++m_running;
-        m_threads.emplace_back([this, &target, slot, events] {
+        m_threads.emplace_back([this, &crew, share, events] {
             try {
-                TargetJob(m_request, target, slot, events, m_prompter).run(m_stop.get_token());
+                TargetJob(m_request, crew, share, events).run();
             } catch (...) {
                 post([error = std::current_exception()] { std::rethrow_exception(error); });
             }
+            if (--crew.jobs == 0)
+                post([this, ended = crew.close()] { rents.insert(rents.end(), ended.begin(), ended.end()); });
             post([this] { --m_running; });
+        });
+    }
+
+    /// On the job's thread, so that --fail-fast stops it before its next case.
+    void hear(CaseResult row, bool ofBaseline)
+    {
+        if (m_failedFast && row.status == Status::Cancelled) {
+            row.error = "another case failed, and --fail-fast stopped the run";
+        } else if (m_request.settings.failFast && !ofBaseline && row.failsRun() && !m_stop.stop_requested()) {
+            m_failedFast = true;
+            m_stop.request_stop();
+        }
+        post([this, row, ofBaseline] {
+            (ofBaseline ? baseline : candidate).add(row);
+            if (!ofBaseline)
+                m_observer.finished(row);
         });
     }
 
@@ -104,6 +131,8 @@ private:
     std::condition_variable m_posted;
     std::vector<std::function<void()>> m_news;
     int m_running = 0;
+    std::atomic<bool> m_failedFast = false;
+    std::list<Crew> m_crews;
     std::list<std::jthread> m_threads; ///< Last, so that they are joined first.
 };
 
@@ -116,6 +145,11 @@ Run headerFor(const Request& request)
     run.project = project.folder.absolutePath();
     run.commit = currentCommit(project.folder);
     run.seed = request.settings.seed;
+    run.shard = request.settings.shard;
+    if (run.shard)
+        run.shard->plan = Portion(project, {}).plan();
+    run.allowsInconclusive = request.settings.allowInconclusive;
+    run.command = request.settings.command;
     run.allowsSkipped = project.allowsSkipped;
     run.definition = project.definition();
     run.files = request.candidate->payload.storedFiles();
@@ -163,8 +197,10 @@ Measured runRequest(const Request& request, Observer& observer, remote::Prompter
     Measured measured{headerFor(request), {}};
     Run& run = measured.run;
     observer.started(run);
+    const Portion portion(request.candidate->project, request.settings.shard);
     Engine engine(request, observer, prompter);
-    engine.run(stop);
+    engine.run(run.id, portion, stop);
+    run.rents = std::move(engine.rents);
     run.interrupted = stop.stop_requested();
     run.results = engine.candidate.take();
     sortRows(run.results, request);
@@ -172,11 +208,14 @@ Measured runRequest(const Request& request, Observer& observer, remote::Prompter
 
     if (const auto& baseline = request.baseline) {
         measured.baseline = engine.baseline.take();
+        std::vector<CaseResult> stored = baseline->stored.value_or(std::vector<CaseResult>());
         if (baseline->stored)
-            keepSavedOnly(measured.baseline, *baseline->stored);
-        run.comparison = compare(
-            baseline->side ? measured.baseline : baseline->stored.value_or(std::vector<CaseResult>()), run.results, request.judging());
+            keepSavedOnly(measured.baseline, stored);
+        std::erase_if(stored, [&](const CaseResult& row) { return !portion.holds(row); });
+        run.comparison = compare(baseline->side ? measured.baseline : stored, run.results, request.judging());
         run.comparison->baseline = baseline->name;
+    } else {
+        compareWithReferences(run.results, request.judging());
     }
     return measured;
 }

@@ -1,11 +1,27 @@
 #include "core/engine/probe.h"
 
+#include "core/engine/renting.h"
+#include "core/engine/site.h"
+
 namespace gpuci {
 namespace {
 
 using State = ProbeStep::State;
 
-const QStringList reachSteps{"name", "route", "key", "login", "folder"};
+/// What it takes to reach the target's work folder, in order.
+std::vector<std::pair<remote::Step, QString>> reachSteps(const Target& target)
+{
+    using remote::Step;
+    std::vector<std::pair<Step, QString>> steps;
+    if (target.provider != Provider::Local)
+        steps = {{Step::Name, "name"}, {Step::Route, "route"}, {Step::Key, "key"}, {Step::Login, "login"}};
+    if (target.slurm)
+        steps.emplace_back(Step::Scheduler, "Slurm job");
+    if (target.container)
+        steps.emplace_back(Step::Container, "container");
+    steps.emplace_back(Step::Folder, "folder");
+    return steps;
+}
 
 /// Whether the back end can run.
 bool addBackend(std::vector<ProbeStep>& steps, Backend backend, const BackendSurvey& found, const Target& target)
@@ -32,27 +48,29 @@ bool addBackend(std::vector<ProbeStep>& steps, Backend backend, const BackendSur
 
 } // namespace
 
-std::vector<ProbeStep> probe(
-    const Target& target, const std::set<Backend>& needed, remote::Prompter& prompter, bool acceptNewHostKeys, const std::stop_token& stop)
+std::vector<ProbeStep> probe(const Target& target, const std::set<Backend>& needed, remote::Prompter& prompter, bool acceptNewHostKeys,
+    const std::stop_token& stop, const remote::Notice& progress)
 {
-    std::vector<ProbeStep> steps;
-    const auto passUpTo = [&](qsizetype step) {
-        for (qsizetype i = target.provider == Provider::Local ? reachSteps.size() - 1 : 0; i < step; ++i)
-            steps.push_back({reachSteps[i], State::Passed, {}});
-    };
+    if (target.order)
+        return probeOrder(target, stop);
     Survey surveyed;
+    std::optional<remote::Error> failure;
     try {
-        const auto host = makeHost(target, prompter, acceptNewHostKeys);
+        Site site(target, prompter, acceptNewHostKeys, stop);
+        const auto host = site.host(progress);
         remote::Job job(*host, target.environment, stop);
-        surveyed =
-            survey(job, needed.empty() ? std::set{Backend::Cuda, Backend::Hip, Backend::OpenCl} : needed, {}, [](const QString&) { });
+        surveyed = survey(job, needed.empty() ? std::set{Backend::Cuda, Backend::Hip, Backend::OpenCl} : needed, {}, progress);
     } catch (const remote::Error& error) {
-        const qsizetype step = std::min(static_cast<qsizetype>(error.step()), reachSteps.size() - 1);
-        passUpTo(step);
-        steps.push_back({reachSteps[step], State::Failed, error.what()});
-        return steps;
+        failure = error;
     }
-    passUpTo(reachSteps.size());
+    std::vector<ProbeStep> steps;
+    for (const auto& [step, name] : reachSteps(target)) {
+        if (failure && step >= std::min(failure->step(), remote::Step::Folder)) {
+            steps.push_back({name, State::Failed, failure->what()});
+            return steps;
+        }
+        steps.push_back({name, State::Passed, {}});
+    }
 
     bool anyWorks = surveyed.erase(Backend::Program) > 0;
     for (const auto& [backend, found] : surveyed)

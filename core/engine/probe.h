@@ -13,8 +13,10 @@ struct ProbeStep {
 };
 
 /// Tests each step from a target's name to its devices, and stops at the first that fails. A back
-/// end from `needed` must work; with none named, all are tried.
+/// end from `needed` must work; with none named, all are tried. A Slurm target waits for an allocation;
+/// a cloud target rents nothing.
 std::vector<ProbeStep> probe(
-    const Target& target, const std::set<Backend>& needed, remote::Prompter& prompter, bool acceptNewHostKeys, const std::stop_token& stop);
+    const Target& target, const std::set<Backend>& needed, remote::Prompter& prompter, bool acceptNewHostKeys, const std::stop_token& stop,
+    const remote::Notice& progress = [](const QString&) { });
 
 } // namespace gpuci

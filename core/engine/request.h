@@ -19,6 +19,11 @@ struct Settings {
     std::optional<double> threshold;
     quint32 seed = 0;
     bool acceptNewHostKeys = false;
+    bool failFast = false; ///< The first failure stops the run.
+    bool allowInconclusive = false;
+    std::optional<Shard> shard;
+    QString artifacts; ///< Where a failed program leaves its files. Empty for .gpuci/artifacts.
+    QString command; ///< A command line that repeats the run.
 
     // For a baseline that runs again:
     int looks = 3; ///< An undecided row doubles its processes until it has been judged this often,
@@ -43,7 +48,12 @@ struct Request {
     Settings settings;
 
     const Side* rerun() const { return baseline ? baseline->side.get() : nullptr; }
-    Judging judging() const { return {settings.threshold, rerun() != nullptr, rerun() != nullptr ? settings.looks : 1}; }
+
+    Judging judging() const
+    {
+        const int shards = settings.shard ? settings.shard->count : 1; // they share the false-alarm rate
+        return {settings.threshold, rerun() != nullptr, shards * (rerun() != nullptr ? settings.looks : 1)};
+    }
 };
 
 struct Progress {

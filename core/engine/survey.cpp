@@ -116,12 +116,18 @@ private:
                 station.device.uuid = uuid;
                 station.device.name = gpus[index].section(", ", 1, -2);
                 station.device.driver = gpus[index].section(", ", -1);
+                station.facts = {{"CC", "0"}};
                 station.leases << uuid;
                 station.pin = {key == "visible.amd" ? remote::Variable{"HIP_VISIBLE_DEVICES", QString::number(index)}
                                                     : remote::Variable{"CUDA_VISIBLE_DEVICES", uuid}};
             }
+        } else if (key == "capability") {
+            for (Station& station : stations)
+                if (station.device.uuid == value.section(", ", 0, 0))
+                    station.facts = {{"CC", QString::number(value.section(", ", 1).remove('.').toInt())}};
         } else if (key == "cpu" && stations.empty()) {
-            Device& device = stations.emplace_back().device;
+            stations.emplace_back().facts = {{"CC", "0"}};
+            Device& device = stations.back().device;
             device.name = value.isEmpty() ? "CPU" : value;
             device.gpu = false;
         }
@@ -203,8 +209,8 @@ Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::se
 
 std::unique_ptr<remote::Host> makeHost(const Target& target, remote::Prompter& prompter, bool acceptNewHostKeys)
 {
-    if (!target.unsupported.isEmpty())
-        throw remote::Error(remote::Step::Name, target.unsupported);
+    if (!target.unsupported.isEmpty() || target.order || target.slurm || target.container)
+        throw remote::Error(remote::Step::Name, "choose a target that reaches the GPU directly");
     if (target.provider == Provider::Local)
         return std::make_unique<remote::LocalHost>();
     return std::make_unique<remote::SshHost>(target.address, prompter, acceptNewHostKeys);

@@ -16,7 +16,7 @@ Station nominalStation(Backend backend, const QString& name)
     station.backend = backend;
     station.device.name = name;
     station.device.backend = nameOf(backend);
-    station.facts = backend == Backend::Program ? Parameters() : nominalDeviceFacts();
+    station.facts = nominalDeviceFacts();
     return station;
 }
 
@@ -35,21 +35,21 @@ QString keyOf(const CaseResult& row)
 
 } // namespace
 
-TargetJob::TargetJob(const Request& request, const Target& target, size_t slot, JobEvents events, remote::Prompter& prompter)
+TargetJob::TargetJob(const Request& request, Site& site, Share share, JobEvents events)
     : m_request(request)
-    , m_target(target)
-    , m_slot(slot)
+    , m_site(site)
+    , m_target(site.target())
+    , m_share(std::move(share))
     , m_events(std::move(events))
-    , m_prompter(prompter)
     , m_outlet{[this](const QString& activity) { progress(activity); }, [this](const QString& text) { m_events.log(m_name, text); },
           [this](Trial& trial) { finish(trial); }}
-    , m_name(slot > 0 ? text("{}:{}", target.name, slot) : target.name)
+    , m_name(m_share.slot > 0 ? text("{}:{}", m_target.name, m_share.slot) : m_target.name)
 {
 }
 
-void TargetJob::run(const std::stop_token& stop)
+void TargetJob::run()
 {
-    if (m_slot == 0)
+    if (m_share.slot == 0)
         skipUnwelcome();
     std::vector<Group> nominal;
     for (const Backend backend : backends()) {
@@ -62,7 +62,7 @@ void TargetJob::run(const std::stop_token& stop)
     QString reason;
     for (const bool lastTry : {false, true}) {
         try {
-            attempt(stop);
+            attempt();
             progress("done");
             return;
         } catch (const remote::Cancelled&) {
@@ -80,26 +80,32 @@ void TargetJob::run(const std::stop_token& stop)
         }
         break;
     }
+    if (const QString expiry = m_site.expiry(); !expiry.isEmpty()) {
+        status = Status::Timeout;
+        reason = expiry;
+    }
     for (CaseResult& row : m_expected) {
         if (m_finished.contains(keyOf(row)))
             continue;
         if (!row.failed()) {
             row.status = status;
             row.error = reason;
+            row.failureAllowed = false; // the failure is not its own
         }
         m_events.row(row, false);
     }
     progress(nameOf(status));
 }
 
-void TargetJob::attempt(const std::stop_token& stop)
+void TargetJob::attempt()
 {
-    if (backends().empty())
+    // Cases that exist only on some devices fall to the first shard.
+    if (backends().empty() || (m_expected.empty() && m_request.settings.shard.value_or(Shard()).index > 1))
         return;
 
     progress("connecting");
-    const auto host = makeHost(m_target, m_prompter, m_request.settings.acceptNewHostKeys);
-    remote::Job job(*host, m_target.environment, stop);
+    const auto host = m_site.host(m_outlet.progress);
+    remote::Job job(*host, m_target.environment, m_site.stop());
     for (const Side* side : {m_request.candidate.get(), m_request.rerun()})
         for (const remote::Parcel* parcel : side != nullptr ? side->payload.parcels() : std::vector<const remote::Parcel*>())
             job.offer(*parcel);
@@ -109,8 +115,7 @@ void TargetJob::attempt(const std::stop_token& stop)
 
     std::vector<Trial*> all;
     for (Group& group : groups) {
-        if (group.station.backend != Backend::Program)
-            group.support = prepare(group.trials, job, group.station, m_request.settings, m_outlet);
+        group.support = prepare(group.trials, job, group.station, m_request.settings, m_outlet);
         for (Trial& trial : group.trials) {
             trial.scheduled.id = static_cast<int>(all.size());
             all.push_back(&trial);
@@ -138,7 +143,7 @@ std::vector<TargetJob::Group> TargetJob::plan(const Survey& surveyed)
     for (const auto& [backend, found] : surveyed) {
         const auto addUnable = [&, backend = backend](Status status, const QString& reason) {
             const Station station = nominalStation(backend, "none");
-            Group& group = groups.emplace_back(station, m_slot == 0 ? trialsFor(station) : std::vector<Trial>());
+            Group& group = groups.emplace_back(station, m_share.slot == 0 ? trialsFor(station) : std::vector<Trial>());
             for (Trial& trial : group.trials)
                 trial.end(status, reason);
         };
@@ -169,9 +174,9 @@ std::vector<Station> TargetJob::stationsFor(Backend backend, const BackendSurvey
         return stations;
 
     stations = surveyed.chosen(m_target.device);
-    for (; m_slot == 0 && m_forks + 1 < stations.size(); ++m_forks)
-        m_events.fork(m_forks + 1);
-    return m_slot < stations.size() ? std::vector{stations[m_slot]} : std::vector<Station>();
+    for (; m_share.slot == 0 && m_forks + 1 < stations.size(); ++m_forks)
+        m_events.fork({m_share.cases, m_forks + 1});
+    return m_share.slot < stations.size() ? std::vector{stations[m_share.slot]} : std::vector<Station>();
 }
 
 std::vector<Trial> TargetJob::trialsFor(const Station& station) const
@@ -183,8 +188,9 @@ std::vector<Trial> TargetJob::trialsFor(const Station& station) const
         const bool candidate = side == m_request.candidate.get();
         for (const Benchmark& benchmark : side->project.benchmarks)
             for (PlannedCase& planned : planCases(benchmark, station.facts))
-                if (planned.variant->backend == station.backend && (!candidate || welcome(*planned.variant)))
-                    trials.push_back(trialFor(*side, std::move(planned), station));
+                if (planned.variant->backend == station.backend && m_share.cases.holds(planned)
+                    && (!candidate || welcome(*planned.variant)))
+                    trials.push_back(makeTrial(*side, std::move(planned), station, m_request.settings, m_name));
     }
 
     // A baseline's case is built only if it has a row to stand for, and a counterpart.
@@ -203,42 +209,6 @@ std::vector<Trial> TargetJob::trialsFor(const Station& station) const
     return trials;
 }
 
-Trial TargetJob::trialFor(const Side& side, PlannedCase planned, const Station& station) const
-{
-    const Settings& settings = m_request.settings;
-    const Variant& variant = *planned.variant;
-    const bool command = variant.kind == Variant::Kind::Command;
-    Trial trial;
-    trial.side = &side;
-    trial.timeout = settings.timeout.value_or(variant.timeout.value_or(side.project.timeout));
-    trial.runner = command ? Trial::Runner::Command : Trial::Runner::Harness;
-    trial.entry = command ? variant.entry : substituteInName(variant.entry, planned.scope);
-    trial.scheduled.cold = variant.cold;
-    trial.scheduled.timeout = trial.timeout;
-    harness::Limits& limits = trial.scheduled.limits;
-    limits = {side.project.leastRuns, side.project.leastWarmup, settings.runs, settings.warmup,
-        variant.maxTime.value_or(std::min(limits.maxSeconds, trial.timeout / 3))};
-
-    CaseResult& result = trial.result;
-    result.benchmark = planned.benchmark->name.isEmpty() && !variant.entry.isEmpty() ? variant.entry : planned.benchmark->label();
-    result.params = planned.shown;
-    result.target = m_name;
-    result.device = station.device;
-    result.source = variant.source;
-    result.cache = command ? "" : variant.cold ? "cold" : "warm";
-    result.yardstick = planned.benchmark->relativeTo;
-    result.threshold = variant.threshold ? variant.threshold : side.project.threshold;
-    if (command)
-        result.code.sourceHash = remote::contentHash(variant.entry.toUtf8());
-    for (const Expression& requirement : variant.requirements)
-        if (requirement.evaluate(planned.scope) == 0)
-            trial.end(Status::Skipped, "it requires " + requirement.text);
-    if (command && settings.compileFor)
-        trial.end(Status::Skipped, "a program has nothing to compile");
-    trial.planned = std::move(planned);
-    return trial;
-}
-
 /// Notes the rows that must come, so that a failure of the whole job can account for each.
 void TargetJob::expect(const std::vector<Group>& groups)
 {
@@ -253,10 +223,12 @@ void TargetJob::skipUnwelcome()
 {
     for (const Benchmark& benchmark : m_request.candidate->project.benchmarks) {
         for (PlannedCase& planned : planCases(benchmark, nominalDeviceFacts())) {
-            if (welcome(*planned.variant))
+            if (welcome(*planned.variant) || !m_share.cases.holds(planned))
                 continue;
             const Variant& variant = *planned.variant;
-            CaseResult row = trialFor(*m_request.candidate, std::move(planned), nominalStation(variant.backend, "none")).result;
+            CaseResult row =
+                makeTrial(*m_request.candidate, std::move(planned), nominalStation(variant.backend, "none"), m_request.settings, m_name)
+                    .result;
             row.status = Status::Skipped;
             row.error = "it is only for the targets " + variant.targets.join(", ");
             m_events.row(row, false);

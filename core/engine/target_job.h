@@ -1,27 +1,35 @@
 #pragma once
 
+#include "core/engine/site.h"
 #include "core/engine/survey.h"
 #include "core/engine/trial.h"
+#include "core/plan/portion.h"
 
 namespace gpuci {
+
+/// What falls to one job of a target.
+struct Share {
+    Portion cases;
+    size_t slot = 0; ///< With `device: all`, which of the devices.
+    size_t task = 0; ///< Which task of a Slurm job array.
+};
 
 /// How a job reaches the engine. The functions are called on the job's own thread.
 struct JobEvents {
     std::function<void(const Progress&)> progress;
     std::function<void(const QString& target, const QString& text)> log;
     std::function<void(const CaseResult&, bool ofBaseline)> row;
-    /// Asks for a job on another of the host's devices.
-    std::function<void(size_t slot)> fork;
+    /// Asks for another job on the same target.
+    std::function<void(const Share&)> fork;
 };
 
 /// All that a request does on one device of one target: connect, survey, build, measure. Every
 /// planned case yields a row, whatever goes wrong.
 class TargetJob {
 public:
-    /// With `device: all`, `slot` says which of the devices is this job's.
-    TargetJob(const Request& request, const Target& target, size_t slot, JobEvents events, remote::Prompter& prompter);
+    TargetJob(const Request& request, Site& site, Share share, JobEvents events);
 
-    void run(const std::stop_token& stop);
+    void run();
 
 private:
     struct Group {
@@ -30,11 +38,10 @@ private:
         QString support;
     };
 
-    void attempt(const std::stop_token& stop);
+    void attempt();
     std::vector<Group> plan(const Survey& surveyed);
     std::vector<Station> stationsFor(Backend backend, const BackendSurvey& surveyed);
     std::vector<Trial> trialsFor(const Station& station) const;
-    Trial trialFor(const Side& side, PlannedCase planned, const Station& station) const;
     void expect(const std::vector<Group>& groups);
     void skipUnwelcome();
     void finish(Trial& trial);
@@ -43,10 +50,10 @@ private:
     bool welcome(const Variant& variant) const;
 
     const Request& m_request;
+    Site& m_site;
     const Target& m_target;
-    size_t m_slot;
+    Share m_share;
     JobEvents m_events;
-    remote::Prompter& m_prompter;
     Outlet m_outlet;
     QString m_name;
     size_t m_forks = 0;

@@ -1,6 +1,7 @@
 #include "core/project/target.h"
 
-#include "core/project/fields.h"
+#include "core/project/hop_reader.h"
+#include "core/project/order_reader.h"
 
 #include <QStandardPaths>
 
@@ -8,8 +9,6 @@ namespace gpuci {
 namespace {
 
 const QStringList providerNames{"ssh", "local", "runpod", "lambdalabs", "vastai", "brev", "fluidstack"};
-const QStringList cloudKeys{
-    "api_key", "gpu_count", "volume_size", "image", "region", "ssh_key_name", "min_gpu_ram", "max_price", "instance_name"};
 
 QString readPath(Fields& fields, const QString& key, const QDir& folder)
 {
@@ -53,17 +52,11 @@ Target readTarget(const Node& node, const QDir& folder, QStringList& warnings)
     target.device = fields.text("device");
     target.environment = readEnvironment(fields);
 
-    if (target.provider == Provider::Ssh) {
+    if (target.provider == Provider::Ssh)
         fields.require("host", text("the SSH target {}", target.name));
-    } else if (target.provider != Provider::Local) {
-        fields.require("gpu", text("the cloud target {}", target.name));
-        fields.allow(cloudKeys);
-        target.unsupported = text(
-            "this version cannot rent a machine from {}. Start it yourself, and add it as an ssh target.", providerName(target.provider));
-    }
-    for (const QString key : {"container", "slurm"})
-        if (fields.find(key) != nullptr)
-            target.unsupported = text("this version cannot run through \"{}\". Use a target that reaches the GPU directly.", key);
+    else if (target.provider != Provider::Local)
+        readOrder(fields, target, warnings);
+    readHops(fields, target, warnings);
     fields.warnOfUnknownKeys();
     return target;
 }

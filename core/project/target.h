@@ -26,7 +26,7 @@ struct Target {
     std::optional<remote::Container> container;
     std::optional<remote::Allocation> slurm;
     std::optional<remote::Order> order; ///< Set for a cloud provider.
-    QString unsupported; ///< Why this version cannot run on it, if so.
+    QString unsupported; ///< Why nothing can run on it, if so.
 
     static Target local();
     /// Whether `word` is its name, label or one of its tags, in any letter case.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QStringList>
+#include <chrono>
 
 namespace gpuci::remote {
 
@@ -13,6 +14,8 @@ struct Allocation {
     QString time;
     QStringList arguments; ///< More words for `sbatch`.
     int maxJobs = 8; ///< The most tasks that a large matrix is spread over.
+    /// How long the login node may be out of reach. After that the jobs count as abandoned, and end.
+    std::chrono::seconds reconnect{120};
 };
 
 } // namespace gpuci::remote
