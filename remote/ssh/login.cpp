@@ -245,10 +245,11 @@ void logIn(Session& session, const SshConfig& config, Prompter& prompter)
     } catch (const Silence&) {
         throw;
     } catch (const Error& error) {
-        // A server hangs up after too many keys.
-        throw Error(Step::Login, text("{} Then {}; with many keys, set IdentitiesOnly.", login.failure(), error.what()));
+        if (!session.dismissed())
+            throw Error(Step::Link, text("during the login, {}. If that keeps happening, see the server's log", error.what()));
     }
-    throw Error(Step::Login, login.failure());
+    const QString hungUp = " The server hung up, perhaps before the last keys were offered; with many keys, set IdentitiesOnly.";
+    throw Error(Step::Login, login.failure() + (session.dismissed() ? hungUp : QString()));
 }
 
 } // namespace gpuci::remote

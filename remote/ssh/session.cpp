@@ -119,6 +119,7 @@ Session::Session(std::unique_ptr<Stream> wire, std::stop_token stop)
     libssh2_session_set_blocking(get(), 0);
     setCallback(get(), LIBSSH2_CALLBACK_SEND, sendBytes);
     setCallback(get(), LIBSSH2_CALLBACK_RECV, receiveBytes);
+    setCallback(get(), LIBSSH2_CALLBACK_DISCONNECT, noteDismissal);
 }
 
 Session::~Session()
@@ -152,6 +153,11 @@ LIBSSH2_RECV_FUNC(Session::receiveBytes)
     std::memcpy(buffer, self->m_received.constData(), static_cast<size_t>(count));
     self->m_received.remove(0, count);
     return count;
+}
+
+void Session::noteDismissal(LIBSSH2_SESSION*, int, const char*, int, const char*, int, void** abstract)
+{
+    static_cast<Session*>(*abstract)->m_dismissed = true;
 }
 
 QByteArray Session::handshake(const SshConfig& config, const QByteArray& hostKeyAlgorithms)

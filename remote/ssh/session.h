@@ -20,6 +20,8 @@ public:
     LIBSSH2_SESSION* get() const { return m_session.get(); }
     const std::stop_token& stop() const { return m_stop; }
     QString lastError() const;
+    /// Whether the server said that it was hanging up, as a broken link does not.
+    bool dismissed() const { return m_dismissed; }
     qsizetype unsent() const { return m_wire->unsent(); }
 
     /// Moves bytes once. Throws Error if the link is closed or has been silent for too long.
@@ -46,6 +48,7 @@ public:
 private:
     static LIBSSH2_SEND_FUNC(sendBytes);
     static LIBSSH2_RECV_FUNC(receiveBytes);
+    static LIBSSH2_DISCONNECT_FUNC(noteDismissal);
 
     std::unique_ptr<Stream> m_wire;
     std::stop_token m_stop;
@@ -53,6 +56,7 @@ private:
     QByteArray m_received;
     std::chrono::steady_clock::duration m_silence{};
     bool m_established = false;
+    bool m_dismissed = false;
     std::unique_ptr<LIBSSH2_SESSION, decltype(&libssh2_session_free)> m_session;
 };
 

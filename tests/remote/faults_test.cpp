@@ -2,6 +2,8 @@
 #include "tests/support/sshd.h"
 
 #include <csignal>
+#include <sys/stat.h>
+#include <unistd.h>
 
 using namespace gpuci;
 using namespace gpuci::testing;
@@ -56,6 +58,16 @@ public:
 
     std::unique_ptr<QProcess> app;
 };
+
+/// The process that measures kernels, once the device is leased; or 0.
+pid_t harnessUnderLease(const RemoteSandbox& user)
+{
+    if (!user.leftovers().filter("leases/quiet-").isEmpty())
+        for (const auto& [process, command] : user.server.processes())
+            if (command.section(' ', 0, 0).endsWith("/harness"))
+                return process;
+    return 0;
+}
 
 } // namespace
 
@@ -147,12 +159,80 @@ private Q_SLOTS:
         unrelated.kill();
         unrelated.waitForFinished();
         VERIFY_CONTAINS(done.text, "[box] first: ");
-        if (number == SIGKILL)
+        if (number == SIGKILL) {
+            QCOMPARE(user.results({"history", "export"}).row("first").status, Status::Pass);
             return;
+        }
         COMPARE_EXIT(done, 130);
         QCOMPARE(done.row("first").status, Status::Pass);
         QCOMPARE(done.row("second").status, Status::Cancelled);
         QCOMPARE(done.row("third").status, Status::Cancelled);
+    }
+
+    void aRunningKernelEndsWithItsRun_data()
+    {
+        QTest::addColumn<int>("number");
+        QTest::newRow("Ctrl-C") << SIGINT;
+        QTest::newRow("kill -9") << SIGKILL;
+        QTest::newRow("link cut twice") << 0;
+    }
+
+    void aRunningKernelEndsWithItsRun()
+    {
+        QFETCH(int, number);
+        RemoteSandbox user;
+        user.hostVariables["GPUCI_WORK_DIR"] = sharedCache("host");
+        user.write("k.cl", "__kernel void k(__global volatile int* x, int n) { for (long i = 0; i < 1L << 38; ++i) *x = i; }");
+        user.project("[{name: k, source: k.cl, args: {n: 1}, grid: 1, block: 1, timeout: 600}]");
+        const auto app = user.startTest();
+        QVERIFY(eventually([&] { return harnessUnderLease(user) != 0; }, 600));
+        if (number == 0) {
+            const pid_t first = harnessUnderLease(user);
+            user.relay.cut();
+            QVERIFY(eventually([&] { return !user.server.processes().contains(first) && harnessUnderLease(user) != 0; }, 600));
+            user.relay.cut();
+        } else {
+            kill(static_cast<pid_t>(app->processId()), number);
+        }
+        const Finished done = user.finish(*app);
+        VERIFY_CLEAN(user, 10);
+        if (number != SIGKILL)
+            QCOMPARE(done.row("k").status, number == SIGINT ? Status::Cancelled : Status::Unreachable);
+    }
+
+    void aLeaseBindsAnotherUnixUser()
+    {
+        if (getuid() != 0)
+            QSKIP("only root can be two users");
+        const QTemporaryDir common;
+        const QTemporaryDir guest;
+        const uid_t nobody = 65534;
+        QVERIFY(chmod(qPrintable(common.path()), 0755) == 0 && chown(qPrintable(guest.path()), nobody, nobody) == 0);
+        Stalling user;
+        user.replace("gpuci.yml", user.server.home("leases").toUtf8(), common.filePath("leases").toUtf8());
+        QVERIFY(user.stall());
+
+        writeScript(common.filePath("nvidia-smi"), "case $1 in --query-gpu=*) echo 'GPU-0, Stand-in, 1.0' ;; esac");
+        QVERIFY(chmod(qPrintable(common.filePath("nvidia-smi")), 0755) == 0 && QFile::copy(GPUCI_APP, common.filePath("app")));
+        writeFile(guest.filePath("gpuci.yml"), "benchmarks: [{name: guest, run: touch ~/ran}]");
+        QProcess waiter;
+        waiter.setWorkingDirectory(guest.path());
+        waiter.setProcessChannelMode(QProcess::MergedChannels);
+        waiter.start("setpriv",
+            {"--reuid=65534", "--regid=65534", "--clear-groups", "env", "-i", "HOME=" + guest.path(), "LC_ALL=C.UTF-8",
+                "PATH=" + common.path() + ":/usr/bin:/bin", "GPUCI_LEASE_DIR=" + common.filePath("leases"), common.filePath("app"), "test",
+                "--processes", "1", "-n", "1"});
+        QString said;
+        QVERIFY2(eventually([&] {
+            waiter.waitForReadyRead(50);
+            return (said += waiter.readAll()).contains("held by tester") || said.contains("held by root");
+        }),
+            qPrintable(said));
+        QVERIFY(!QFile::exists(guest.filePath("ran")));
+        writeFile(user.server.home("go"), {});
+        COMPARE_EXIT(user.finish(*user.app), 0);
+        COMPARE_EXIT(user.finish(waiter), 0);
+        QVERIFY(QFile::exists(guest.filePath("ran")));
     }
 
     void aTimeoutFailsOneCase()

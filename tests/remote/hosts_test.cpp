@@ -213,6 +213,19 @@ private Q_SLOTS:
         VERIFY_CONTAINS(checked({}), "CUDA compiler: nvcc 99.1.7");
     }
 
+    void hipccIsFoundOffThePath()
+    {
+        RemoteSandbox user;
+        user.hostVariables["PATH"] = user.server.home("bin");
+        QDir().mkpath(user.server.home("bin"));
+        QVERIFY(remote::runTool("/usr/bin/busybox", {"--install", "-s", user.server.home("bin")}).succeeded);
+        writeScript(user.server.home("rocm/bin/hipcc"), "echo 'HIP version: 99.1'");
+        user.hostVariables["ROCM_PATH"] = user.server.home("rocm");
+        user.write("a.hip", "__global__ void a() {}\n");
+        user.project("[{name: a, source: a.hip, kernel: a}]");
+        VERIFY_CONTAINS(user.run({"check"}).text, "HIP compiler: HIP version: 99.1");
+    }
+
     void namesAndValuesStayData()
     {
         const RemoteSandbox user;

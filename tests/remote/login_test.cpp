@@ -1,3 +1,4 @@
+#include "core/project/input_error.h"
 #include "remote/shell.h"
 #include "remote/text.h"
 #include "remote/tool.h"
@@ -138,6 +139,55 @@ private Q_SLOTS:
         answerPrompts(user, password);
         const Finished done = user.testOnce();
         COMPARE_EXIT(done, 0);
+    }
+
+    void aBusyServerIsAskedAgain()
+    {
+        RemoteSandbox user;
+        user.relay.refusals = 3;
+        COMPARE_EXIT(user.testOnce(), 0);
+        QCOMPARE(user.relay.connections.load(), 4);
+    }
+
+    void aLinkDroppedDuringTheLoginIsRetried()
+    {
+        RemoteSandbox user;
+        user.server.authorize(makeKey(user.path("key"), "ed25519", "sesame"));
+        answerPrompts(user, "sesame");
+        writeScript(user.environment.value("SSH_ASKPASS"), "touch waiting; until [ -e go ]; do sleep 0.1; done; echo sesame");
+        const auto app = user.startTest();
+        QVERIFY(eventually([&] { return QFile::exists(user.path("waiting")); }));
+        user.relay.cut();
+        QVERIFY(eventually([&] { return user.server.sessions().empty(); }));
+        user.write("go", {});
+        COMPARE_EXIT(user.finish(*app), 0);
+        QCOMPARE(user.relay.connections.load(), 2);
+    }
+
+    void aServerThatTiresOfKeysIsNotAskedAgain()
+    {
+        const RemoteSandbox user({.config = "MaxAuthTries 1"});
+        makeKey(user.path("stranger"));
+        user.configure(text("IdentityFile \"{}\"", user.path("stranger")));
+        const Finished done = user.testOnce();
+        COMPARE_EXIT(done, 1);
+        VERIFY_CONTAINS(done.text, "IdentitiesOnly");
+        QCOMPARE(user.relay.connections.load(), 1);
+    }
+
+    void theUsersOwnMachinesServeAnyProject()
+    {
+        const RemoteSandbox user;
+        const QByteArray project = user.read("gpuci.yml");
+        const qsizetype benchmarks = project.indexOf("benchmarks:");
+        const QString folder = user.environment.value("XDG_CONFIG_HOME") + "/gpuci-app/";
+        writeFile(folder + "machines.yml", project.first(benchmarks));
+        QVERIFY(QFile::copy(user.path("ssh_config"), folder + "ssh_config"));
+        user.write("gpuci.yml", project.sliced(benchmarks));
+        const Finished done = user.testOnce();
+        COMPARE_EXIT(done, 0);
+        QCOMPARE(done.row("hello").target, "box");
+        QCOMPARE(user.relay.connections.load(), 1);
     }
 
     void ipv6()
@@ -282,6 +332,7 @@ private Q_SLOTS:
         QTest::newRow("folder") << "folder" << "GPUCI_WORK_DIR";
         QTest::newRow("compiler") << "CUDA compiler" << "setup line";
         QTest::newRow("driver") << "CUDA driver" << "nvidia-smi";
+        QTest::newRow("device") << "OpenCL device" << "It has: 0 (";
     }
 
     void checkNamesTheFirstStepThatFails()
@@ -305,6 +356,11 @@ private Q_SLOTS:
         user.hostVariables["NVCC"] = step == "CUDA driver" ? "/bin/true" : user.path("absent");
         user.write("a.cu", "__global__ void a() {}\n");
         user.project("[{name: a, source: a.cu, kernel: a}]");
+        if (step == "OpenCL device") {
+            user.hostVariables["GPUCI_WORK_DIR"] = sharedCache("host");
+            user.write("a.cl", "__kernel void a() {}\n");
+            user.project("[{name: a, source: a.cl, kernel: a}]", "device: 7");
+        }
         const Finished done = user.run({"check"});
         COMPARE_EXIT(done, 1);
         VERIFY_CONTAINS(done.text, "FAILED  " + step);

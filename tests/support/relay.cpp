@@ -101,7 +101,9 @@ void Relay::serve(const std::stop_token& stop, int serverPort)
             ++connections;
             Descriptor server(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
             const sockaddr_in address = loopback(serverPort);
-            if (connect(server.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
+            if (refusals > 0)
+                --refusals;
+            else if (connect(server.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
                 links.push_back({std::move(client), std::move(server)});
         }
         for (Link& link : links) {

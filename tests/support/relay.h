@@ -26,6 +26,7 @@ public:
 
     std::atomic<int> roundTripMilliseconds = 0;
     std::atomic<bool> silent = false; ///< Nothing passes, not even the news that one end has closed.
+    std::atomic<int> refusals = 0; ///< So many connections are closed at once, as sshd does past MaxStartups.
     std::atomic<int> connections = 0;
     std::atomic<qint64> bytesToServer = 0;
 
