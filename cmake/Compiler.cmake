@@ -23,8 +23,3 @@ function(gpuci_add_layer name)
     add_library(${name} STATIC ${sources})
     target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()
-
-if(GPUCI_SANITIZERS STREQUAL "thread")
-    add_library(gpuci_clone OBJECT ${CMAKE_CURRENT_LIST_DIR}/thread_sanitizer_clone.cpp)
-    link_libraries(gpuci_clone)
-endif()
