@@ -140,8 +140,8 @@ SshConfig resolveSsh(const SshAddress& address)
     config.proxyCommand = expandTokens(directives.value("proxycommand"), address, config);
 
     const auto paths = [&](const QStringList& written) { return expandPaths(written, address, config); };
-    config.userKnownHosts =
-        address.knownHostsFile.isEmpty() ? paths(directives.paths("userknownhostsfile")) : QStringList{address.knownHostsFile};
+    const QString knownHosts = address.knownHostsFile.isEmpty() ? qEnvironmentVariable("GPUCI_KNOWN_HOSTS") : address.knownHostsFile;
+    config.userKnownHosts = knownHosts.isEmpty() ? paths(directives.paths("userknownhostsfile")) : QStringList{knownHosts};
     config.globalKnownHosts = paths(directives.paths("globalknownhostsfile"));
     config.revokedHostKeys = paths({directives.value("revokedhostkeys")}).first();
     config.acceptsNewKeys = !directives.on("stricthostkeychecking") || directives.value("stricthostkeychecking") == "accept-new";
