@@ -1,7 +1,10 @@
 #include "remote/cloud/credentials.h"
 
+#include "remote/text.h"
+
+#include <QDir>
 #include <QMap>
-#include <QStringList>
+#include <QStandardPaths>
 
 namespace gpuci::remote {
 namespace {
@@ -23,6 +26,16 @@ QString apiKey(const QString& provider)
         if (QString key = qEnvironmentVariable(qPrintable(variable)).trimmed(); !key.isEmpty())
             return key;
     return {};
+}
+
+QString missingCredentials(const QString& provider)
+{
+    if (variables.contains(provider))
+        return apiKey(provider).isEmpty() ? text("{} needs an API key. Set {}.", provider, keyVariable(provider)) : "";
+    if (QStandardPaths::findExecutable("brev").isEmpty())
+        return "brev needs the Brev CLI. Install it, and run \"brev login\".";
+    // Logged out, the CLI would start a login of its own.
+    return QDir::home().exists(".brev/credentials.json") ? "" : "the Brev CLI is logged out. Run \"brev login\".";
 }
 
 } // namespace gpuci::remote
