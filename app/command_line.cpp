@@ -14,7 +14,7 @@ using Command = ExitCode (*)(const Options&);
 QString repeatable(const QStringList& arguments)
 {
     const QStringList switches{"--replace", "--watch", "--accept-new-host-keys", "-v", "--verbose"};
-    QStringList withValue{"--save-baseline"};
+    QStringList withValue{"--save-baseline", "--artifacts", "--slowest"};
     for (const FormatInfo& format : formats())
         withValue << format.flag;
     QStringList kept;
@@ -27,6 +27,14 @@ QString repeatable(const QStringList& arguments)
     return commandFor(kept);
 }
 
+Shard asShard(const Node& node)
+{
+    const Shard shard{node.value.section('/', 0, 0).toInt(), node.value.section('/', 1).toInt()};
+    if (shard.index < 1 || shard.index > shard.count || shard.count > 10'000)
+        throw InputError({"--shard " + node.value}, "write it as 2/4, with a part from 1 to the count, and a count up to 10000");
+    return shard;
+}
+
 class CommandLine {
 public:
     CommandLine()
@@ -34,9 +42,11 @@ public:
         m_options.settings.seed = QRandomGenerator::global()->generate();
         m_root.flag("--headless", m_headless, "Needs no display. Naming a command implies it; without one, it means test.");
         addRunning();
+        addReporting();
         addMachines();
         addBaselines();
         addHistory();
+        addCloud();
     }
 
     bool isCommand(const QString& word) const { return m_parser.commands().contains(word); }
@@ -57,7 +67,9 @@ public:
 
         if (const Parser::Parsed parsed = m_parser.parse(arguments); parsed != Parser::Parsed::Command)
             return parsed == Parser::Parsed::Answered ? ExitCode::Passed : ExitCode::Usage;
-        m_options.command = repeatable(arguments);
+        m_options.settings.command = repeatable(arguments);
+        if (first != "cloud")
+            commands::reapAfterCrash();
         return m_command(m_options);
     }
 
@@ -111,6 +123,8 @@ private:
         Settings& settings = m_options.settings;
         flags.count("-n,--runs", settings.runs, 1, "Timed runs in each process; by default as many as it takes");
         flags.count("-w,--warmup", settings.warmup, 0, "Warm-up runs; by default until the time settles");
+        flags.count("--min-runs", m_options.selection.leastRuns, 1, "At least this many timed runs of a kernel");
+        flags.count("--min-warmup", m_options.selection.leastWarmup, 0, "At least this many warm-up runs of a kernel");
         flags.count("--processes", m_options.processes, 1, "Fresh processes (default 3, or 5 a side for a verdict)");
         flags.value(
             "--timer", "cupti|events|wall", settings.timer,
@@ -126,11 +140,25 @@ private:
         flags.value("--threshold", "PERCENT", m_options.settings.threshold, asPercent, "The smallest change that counts (default 2)");
     }
 
+    void addLeniency(const Flags& flags)
+    {
+        flags.flag("--allow-inconclusive", m_options.settings.allowInconclusive, "Exit 0 even if a row is too noisy to decide");
+    }
+
     void addJudging(const Flags& flags)
     {
         addThreshold(flags);
-        flags.flag("--allow-inconclusive", m_options.allowInconclusive, "Exit 0 even if a row is too noisy to decide");
+        addLeniency(flags);
     }
+
+    Flag addSaving(const Flags& flags)
+    {
+        const Flag save = flags.text("--save-baseline", "NAME", m_options.saveBaseline, "Save the result as a baseline");
+        flags.flag("--replace", m_options.replace, "Let that replace a baseline; the old one stays in history").needs(save);
+        return save;
+    }
+
+    void addSlowest(const Flags& flags) { flags.count("--slowest", m_options.slowest, 1, "List this many of the cases that took longest"); }
 
     void addRunning()
     {
@@ -147,9 +175,12 @@ private:
             "Whether identical code is measured only once (default) or on both sides");
         test.value("--budget", "SECONDS", m_options.settings.extraSeconds, asNumber,
             "Each device's time for more processes on undecided rows (default 60)");
-        const Flag save = test.text("--save-baseline", "NAME", m_options.saveBaseline, "Save the result as a baseline");
-        test.flag("--replace", m_options.replace, "Let that replace a baseline; the old one stays in history").needs(save);
+        const Flag save = addSaving(test);
         test.flag("--watch", m_options.watch, "Run again whenever a file is saved").excludes(save);
+        test.flag("--fail-fast", m_options.settings.failFast, "Stop at the first case that fails");
+        test.value("--shard", "I/N", m_options.settings.shard, asShard, "Run only part I of N; report merges the parts").excludes(save);
+        test.text("--artifacts", "FOLDER", m_options.settings.artifacts, "Where failed programs' files go (default .gpuci/artifacts)");
+        addSlowest(test);
 
         const Flags compile = add(m_root, "compile", commands::compile, "Only build, and report registers, spills and shared memory");
         addSelection(compile);
@@ -168,6 +199,38 @@ private:
         addOutputs(calibrate);
         addThreshold(calibrate);
         calibrate.count("--rounds", m_options.rounds, 1, "How many comparisons (default 10)");
+    }
+
+    void addReporting()
+    {
+        const Flags report = add(m_root, "report", commands::report, "Show a stored result, write it in other formats, or merge shards");
+        report.list("results", "RESULT", m_options.operands, "A result file, a baseline or a run; or all the parts of a run").required();
+        addOutputs(report);
+        addLeniency(report);
+        addSlowest(report);
+
+        const Flags importing = add(m_root, "import", commands::importResults, "Read NVBench's or Google Benchmark's JSON");
+        importing.list("files", "FILE", m_options.operands, "One file for each process").required();
+        importing.list("-t,--target", "NAME", m_options.selection.targets, "What to call the machine");
+        importing.text("--device", "NAME", m_options.device, "The GPU's model, which Google Benchmark does not record");
+        importing.text("--baseline", "NAME|FILE", m_options.baseline, "Judge by this baseline's stored numbers");
+        addJudging(importing);
+        addSaving(importing);
+        addOutputs(importing);
+
+        const Flags publish = add(m_root, "publish", commands::publish, "Post a result to GitHub or GitLab, or mail it");
+        publish.list("result", "RESULT", m_options.operands, "A result file, a baseline or a run").required();
+        const Flag github =
+            publish.flag("--github", m_options.github, "Comment on the pull request; write step summary, annotations, outputs");
+        publish.flag("--comment,!--no-comment", m_options.comment, "Whether --github comments (default) or only writes to the step")
+            .needs(github);
+        publish.flag("--gitlab", m_options.gitlab, "Comment on the merge request");
+        publish.count("--pr", m_options.pullRequest, 1, "The pull or merge request; by default the pipeline's own");
+        publish.text("--key", "NAME", m_options.commentKey, "Keep a comment of its own, for one of several jobs");
+        const Flag email = publish.list("--email", "ADDRESS", m_options.recipients, "Mail it through GPUCI_SMTP_URL; may be repeated");
+        publish.flag("--only-failures", m_options.mailOnlyFailures, "Send no mail for a run that passed").needs(email);
+        publish.text("--log", "FILE", m_options.log, "If RESULT was never written, publish a failure with this log");
+        addLeniency(publish);
     }
 
     void addMachines()
@@ -220,6 +283,15 @@ private:
         const Flags exporting = add(parent, "export", commands::exportHistory, "Show a run again, or write it in any format");
         exporting.list("run", "RUN", m_options.operands, "Its id, the start of it, or latest (default)");
         addOutputs(exporting);
+    }
+
+    void addCloud()
+    {
+        const Flags parent = addGroup("cloud", "List and terminate rented machines");
+        add(parent, "list", commands::listCloud, "List the machines that gpuci-app has rented");
+        const Flags reap = add(parent, "reap", commands::reapCloud, "Terminate rented machines that are expired, abandoned or of one run");
+        reap.list("instances", "INSTANCE", m_options.operands, "Terminate these, whatever their state");
+        reap.text("--run", "ID", m_options.runId, "Terminate those of this run");
     }
 
     Parser m_parser{"gpuci-app", GPUCI_VERSION, "Times GPU kernels on your machines, checks their output, and judges changes.",

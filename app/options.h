@@ -16,12 +16,11 @@ struct Options {
     bool verbose = false;
     bool watch = false;
     std::map<Format, QString> reports; ///< Each goes to a file, or to "-".
-    QString command; ///< For Run::command.
+    int slowest = 0;
 
     QString baseline;
     QString against;
     bool stored = false;
-    bool allowInconclusive = false;
     QString saveBaseline;
     bool replace = false;
 
@@ -29,6 +28,8 @@ struct Options {
     QStringList operands; ///< Names, files and run ids, for commands other than `test`.
     QString path;
     int rounds = 10;
+    QString device;
+    QString runId;
 
     bool allProjects = false;
     QString branch;

@@ -12,6 +12,10 @@ ExitCode compile(const Options& options);
 ExitCode compare(const Options& options);
 ExitCode calibrate(const Options& options);
 
+ExitCode report(const Options& options);
+ExitCode importResults(const Options& options);
+ExitCode publish(const Options& options);
+
 ExitCode init(const Options& options);
 ExitCode targets(const Options& options);
 ExitCode check(const Options& options);
@@ -25,5 +29,10 @@ ExitCode listHistory(const Options& options);
 ExitCode showHistory(const Options& options);
 ExitCode exportHistory(const Options& options);
 ExitCode pruneHistory(const Options& options);
+
+ExitCode listCloud(const Options& options);
+ExitCode reapCloud(const Options& options);
+/// Ends what a crashed run left rented. It touches the network only if there is any.
+void reapAfterCrash();
 
 } // namespace gpuci::commands

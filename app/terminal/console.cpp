@@ -1,14 +1,16 @@
 #include "app/terminal/console.h"
 
 #include "core/project/input_error.h"
+#include "core/report/plain_text.h"
 
-#include <QRegularExpression>
 #include <mutex>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 namespace gpuci::console {
 namespace {
+
+using report::printable;
 
 struct State {
     std::recursive_mutex mutex;
@@ -28,12 +30,6 @@ bool isTerminal(FILE* stream)
     return isatty(fileno(stream)) == 1 && qgetenv("TERM") != "dumb";
 }
 
-QString printable(QString text)
-{
-    static const QRegularExpression control(R"(\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f])");
-    return text.remove(control);
-}
-
 QString painted(const QString& words, Tone tone, FILE* stream)
 {
     if (tone == Tone::Plain || !isTerminal(stream) || !qEnvironmentVariableIsEmpty("NO_COLOR"))
@@ -50,7 +46,7 @@ void put(FILE* stream, const QByteArray& bytes)
 void putLines(FILE* stream, const QString& lines)
 {
     const Exclusive exclusive;
-    put(stream, lines.toUtf8() + '\n');
+    put(stream, (qEnvironmentVariableIsEmpty("GITHUB_ACTIONS") ? lines : report::withoutWorkflowCommands(lines)).toUtf8() + '\n');
 }
 
 } // namespace
@@ -131,7 +127,7 @@ void Table::print() const
     QStringList lines(std::ssize(m_rows) + 1);
     for (qsizetype column = 0; column < m_headings.size(); ++column) {
         const bool right = m_headings[column].startsWith('>');
-        std::vector<Cell> cells{{m_headings[column].mid(right ? 1 : 0), Tone::Faint}};
+        std::vector<Cell> cells{{report::oneLine(m_headings[column].mid(right ? 1 : 0)), Tone::Faint}};
         qsizetype width = 0;
         for (const std::vector<Cell>& row : m_rows) {
             Cell& cell = cells.emplace_back(row.at(static_cast<size_t>(column)));
@@ -150,6 +146,26 @@ void Table::print() const
             line.chop(1);
     if (!m_rows.empty())
         putLines(state().answers, lines.join('\n'));
+}
+
+void print(const report::Table& table)
+{
+    if (table.rows.empty())
+        return;
+    QStringList headings;
+    for (const report::Column& column : table.columns)
+        headings << (column.kind == report::Column::Kind::Figure ? ">" : "") + column.heading;
+    Table printed(headings);
+    for (const std::vector<report::Cell>& row : table.rows) {
+        std::vector<Table::Cell> cells;
+        cells.reserve(row.size());
+        for (const report::Cell& cell : row)
+            cells.push_back({cell.text, cell.tone});
+        printed.add(std::move(cells));
+    }
+    say(table.title + ':');
+    printed.print();
+    say({});
 }
 
 } // namespace gpuci::console

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <QStringList>
+#include "core/report/table.h"
 
-/// All that the program prints. Text from users and hosts loses its control characters here.
+/// All that the program prints. Text from users and hosts loses its control characters here,
+/// and under GitHub Actions its power to act as a workflow command.
 namespace gpuci::console {
 
-enum class Tone { Plain, Good, Bad, Doubtful, Faint };
+using report::Tone;
 
 /// A line of the answer, on standard output.
 void say(const QString& text, Tone tone = Tone::Plain);
@@ -48,5 +49,8 @@ private:
     QStringList m_headings;
     std::vector<std::vector<Cell>> m_rows;
 };
+
+/// With its title and an empty line, or not at all if it has no rows.
+void print(const report::Table& table);
 
 } // namespace gpuci::console

@@ -8,6 +8,9 @@ namespace gpuci {
 /// Fails early, before anything is measured, if a report could not be written.
 void prepareOutputs(const Options& options);
 
+/// HTML needs Mode::TerminalWithPlots.
+QByteArray renderWithPlots(Format format, const Run& run);
+
 /// Prints the run, writes the reports that were asked for, and returns its exit code.
 ExitCode present(const Run& run, const Options& options);
 

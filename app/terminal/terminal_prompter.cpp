@@ -3,6 +3,7 @@
 #include "app/terminal/console.h"
 #include "app/terminal/interrupt.h"
 #include "remote/host.h"
+#include "remote/text.h"
 #include "remote/tool.h"
 
 #include <poll.h>
@@ -60,6 +61,12 @@ std::optional<QString> TerminalPrompter::secret(const QString& question)
     if (answer && question.startsWith("Passphrase for"))
         m_passphrases[QString(question).remove(", again")] = *answer;
     return answer;
+}
+
+bool TerminalPrompter::approve(const remote::Quote& quote)
+{
+    console::note(text("{}: renting {}", quote.target, quote.describe()));
+    return true;
 }
 
 } // namespace gpuci

@@ -13,6 +13,8 @@ class TerminalPrompter : public remote::Prompter {
 public:
     bool canAsk() const override;
     std::optional<QString> secret(const QString& question) override;
+    /// Shows the price. The project file has already set its limit.
+    bool approve(const remote::Quote& quote) override;
 
 private:
     std::mutex m_mutex;

@@ -1,5 +1,7 @@
 #include "core/report/report.h"
 
+#include "core/report/plain_text.h"
+#include "core/report/writers.h"
 #include "core/result/result_json.h"
 
 #include <array>
@@ -8,13 +10,33 @@ namespace gpuci {
 
 std::span<const FormatInfo> formats()
 {
-    static constexpr std::array all{FormatInfo{Format::Json, "--json", "JSON", "json"}};
+    static constexpr auto all = std::to_array<FormatInfo>({
+        {Format::Json, "--json", "JSON", "json"},
+        {Format::Markdown, "--markdown", "Markdown", "md"},
+        {Format::Html, "--html", "HTML", "html"},
+        {Format::JUnit, "--junit", "JUnit XML", "xml"},
+        {Format::Csv, "--csv", "CSV by case", "csv"},
+        {Format::SamplesCsv, "--samples-csv", "CSV of raw samples", "csv"},
+        {Format::Bencher, "--bencher", "JSON for Bencher", "json"},
+        {Format::ActionBenchmark, "--action-benchmark", "JSON for github-action-benchmark", "json"},
+    });
     return all;
 }
 
-QByteArray render(Format /*format*/, const Run& run, Plotter* /*plotter*/)
+QByteArray render(Format format, const Run& run, Plotter* plotter)
 {
-    return toJson(run);
+    using namespace report;
+    switch (format) {
+    case Format::Json: break;
+    case Format::Markdown: return markdown(Digest(run));
+    case Format::Html: return html(Digest(run), plotter);
+    case Format::JUnit: return junit(Digest(run));
+    case Format::Csv: return csv(run);
+    case Format::SamplesCsv: return samplesCsv(run);
+    case Format::Bencher: return bencher(Digest(run));
+    case Format::ActionBenchmark: return actionBenchmark(Digest(run));
+    }
+    return inertJson(toJson(run));
 }
 
 } // namespace gpuci

@@ -11,9 +11,25 @@ namespace {
 
 std::optional<double> secondsIn(const QString& unit)
 {
-    static const std::map<QString, double> units{
-        {"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"min", 60}};
-    return units.contains(unit) ? std::optional(units.at(unit)) : std::nullopt;
+    static const std::map<QString, double> units{{"ns", 1e-9}, {"nsec", 1e-9}, {"nanoseconds", 1e-9}, {"us", 1e-6}, {"µs", 1e-6},
+        {"μs", 1e-6}, {"usec", 1e-6}, {"microseconds", 1e-6}, {"ms", 1e-3}, {"msec", 1e-3}, {"milliseconds", 1e-3}, {"s", 1}, {"sec", 1},
+        {"secs", 1}, {"second", 1}, {"seconds", 1}, {"min", 60}, {"h", 3600}};
+    const auto found = units.find(unit);
+    return found != units.end() ? std::optional(found->second) : std::nullopt;
+}
+
+/// Each base that the unit may be a multiple of, since the P of "Pixels/s" looks like a prefix too.
+std::map<QString, double> basesOf(QString unit)
+{
+    static const std::map<QString, double> prefixes{{"", 1}, {"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}, {"P", 1e15},
+        {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}};
+    unit.replace("FLOPS", "FLOP/s");
+    std::map<QString, double> bases;
+    for (const auto& [prefix, factor] : prefixes)
+        if (const QString base = unit.mid(prefix.size());
+            unit.startsWith(prefix) && (base == "B" || base == "FLOP" || base == "Hz" || base.endsWith("/s")))
+            bases[base] = factor;
+    return bases;
 }
 
 QString significant(double value, int digits)
@@ -40,7 +56,13 @@ std::optional<double> conversionFactor(const QString& from, const QString& to)
     const auto b = secondsIn(to);
     if (from == to)
         return 1;
-    return a && b ? std::optional(*a / *b) : std::nullopt;
+    if (a || b)
+        return a && b ? std::optional(*a / *b) : std::nullopt;
+    const std::map<QString, double> wanted = basesOf(to);
+    for (const auto& [base, factor] : basesOf(from))
+        if (wanted.contains(base))
+            return factor / wanted.at(base);
+    return std::nullopt;
 }
 
 QString formatValue(double value, const QString& unit)

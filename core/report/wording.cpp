@@ -28,15 +28,20 @@ QString describe(const Difference& difference)
 
 } // namespace
 
-QString statusWords(const CaseResult& row)
+[[gnu::weak]] QString statusWords(const CaseResult& row)
 {
     return (row.needsInput ? "needs arguments" : nameOf(row.status).replace('_', ' '))
-        + (row.failureAllowed && row.failed() ? " (allowed)" : "");
+        + (row.failed() && !row.failsRun() ? " (allowed)" : "");
+}
+
+QString verdictWords(Verdict verdict)
+{
+    return nameOf(verdict).replace('_', ' ');
 }
 
 QString verdictWords(const Comparison& comparison)
 {
-    return nameOf(comparison.verdict).replace('_', ' ') + (comparison.identical ? " (identical code)" : "");
+    return verdictWords(comparison.verdict) + (comparison.identical ? " (identical code)" : "");
 }
 
 QString intervalWords(const Estimate& change)
@@ -65,6 +70,20 @@ QString machineWords(const Comparison& comparison)
         if (isOfMachine(difference))
             changes << describe(difference);
     return changes.join(", ");
+}
+
+QString deviceWords(const Device& device)
+{
+    const bool opencl = device.backend == "opencl"; // its driver is its compiler
+    return joined({device.backend, device.gpu ? "" : "a CPU, not a GPU", opencl ? "" : device.arch,
+                      device.driver.isEmpty() ? "" : "driver " + device.driver, opencl ? "" : device.compiler},
+        ", ");
+}
+
+QString joined(QStringList parts, const QString& separator)
+{
+    parts.removeAll(QString());
+    return parts.join(separator);
 }
 
 QString counted(qsizetype count, const char* noun)

@@ -8,6 +8,7 @@ namespace gpuci {
 
 /// "compile error", "needs arguments" or "timeout (allowed)".
 QString statusWords(const CaseResult& row);
+QString verdictWords(Verdict verdict);
 /// "not comparable" or "same (identical code)".
 QString verdictWords(const Comparison& comparison);
 /// "+4.10% to +5.90%", or nothing for one process.
@@ -18,6 +19,11 @@ QString causeWords(const Comparison& comparison);
 /// What differs from the baseline's machine: "driver 550 -> 560".
 QString machineWords(const Comparison& comparison);
 
+/// "cuda, sm_90, driver 580.1, nvcc 13.0"
+QString deviceWords(const Device& device);
+
+/// The parts that are not empty.
+QString joined(QStringList parts, const QString& separator);
 /// "1 row" or "2 rows".
 QString counted(qsizetype count, const char* noun);
 

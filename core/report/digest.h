@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/report/table.h"
+#include "core/result/outcome.h"
+
+#include <QHash>
+#include <functional>
+
+namespace gpuci::report {
+
+Tone toneOf(ExitCode code);
+Tone toneOf(Verdict verdict);
+Tone toneOf(const CaseResult& row);
+
+/// One line of a report: a metric of a case on a GPU.
+struct Finding {
+    const CaseResult* row = nullptr;
+    const Metric* metric = nullptr; ///< Null if the row has no figure. Never a counter.
+    QString name; ///< The case, and the metric unless that is its time.
+    QString gpu; ///< The target, and more where that ran one case twice.
+    double value = 0;
+
+    const Comparison* comparison() const { return metric != nullptr && metric->comparison ? &*metric->comparison : nullptr; }
+    /// The change, signed so that more is worse; 0 without one.
+    double harm() const;
+    /// "saxpy N=1024 on h100"
+    QString title() const;
+};
+
+/// The findings that have equal keys, in the order of each key's first.
+template <class Key> std::vector<std::vector<Finding>> groupBy(const std::vector<Finding>& findings, Key keyOf)
+{
+    std::vector<std::vector<Finding>> groups;
+    QHash<QString, size_t> positions;
+    for (const Finding& finding : findings) {
+        const QString key = std::invoke(keyOf, finding);
+        if (!positions.contains(key)) {
+            positions[key] = groups.size();
+            groups.emplace_back();
+        }
+        groups[positions[key]].push_back(finding);
+    }
+    return groups;
+}
+
+/// A run, sorted for its reader. It points into the run.
+struct Digest {
+    explicit Digest(const Run& whole);
+
+    const Run& run;
+    Outcome outcome;
+    std::vector<Finding> all; ///< In the run's order. No two have the same name and GPU.
+
+    // Each has the gravest, or the greatest change, first.
+    std::vector<Finding> slower;
+    std::vector<Finding> failed;
+    std::vector<Finding> undecided; ///< Inconclusive, or not comparable.
+    std::vector<Finding> faster;
+    std::vector<Finding> others;
+
+    /// Those five, one after the other.
+    std::vector<Finding> worstFirst() const;
+};
+
+} // namespace gpuci::report

@@ -1,0 +1,179 @@
+#include "core/report/histogram.h"
+#include "core/report/markdown_text.h"
+#include "core/report/plain_text.h"
+#include "core/report/remarks.h"
+#include "core/report/tables.h"
+#include "core/report/wording.h"
+#include "core/report/writers.h"
+#include "remote/text.h"
+
+namespace gpuci::report {
+namespace {
+
+constexpr size_t allOpen = std::numeric_limits<size_t>::max();
+
+/// A part of the report whose last items can be left out. Items are only written out once there is room for them.
+struct Section {
+    QString title;
+    const char* noun; ///< For its items, where some are left out.
+    size_t count;
+    std::function<QString(size_t)> item;
+    size_t open; ///< The items after these are folded.
+    QString head = {}; ///< Comes before the open items, and again before the folded ones.
+
+    QStringList taken = {};
+    qsizetype bytes = 0;
+
+    /// Takes further items while they fit in `room` and the section stays within `share`. Returns the bytes that this took.
+    qsizetype grow(qsizetype share, qsizetype room)
+    {
+        const qsizetype before = bytes;
+        while (static_cast<size_t>(taken.size()) < count) {
+            const QString next = item(static_cast<size_t>(taken.size()));
+            const qsizetype frame = taken.isEmpty() ? 2 * (title + head).toUtf8().size() + 100 : 0;
+            const qsizetype size = bytes + frame + next.toUtf8().size();
+            if (size - before > room || (size > share && !taken.isEmpty()))
+                break;
+            taken << next;
+            bytes = size;
+        }
+        return bytes - before;
+    }
+
+    QString written() const
+    {
+        const auto shown = static_cast<qsizetype>(std::min<size_t>(open, taken.size()));
+        QString all;
+        if (shown > 0)
+            all += (title.isEmpty() ? "" : "### " + title + "\n\n") + head + taken.first(shown).join("") + '\n';
+        if (shown < taken.size())
+            all += text("<details><summary>{}</summary>\n\n{}{}\n</details>\n\n",
+                shown > 0 ? text("{} more", taken.size() - shown) : text("{} ({})", title, taken.size()), head, taken.mid(shown).join(""));
+        return all;
+    }
+};
+
+Section sectionOf(Table table, const char* noun, size_t open)
+{
+    const auto shared = std::make_shared<Table>(std::move(table));
+    return {shared->title, noun, shared->rows.size(), [shared](size_t i) { return md::tableRow(*shared, shared->rows[i]); }, open,
+        md::tableHead(*shared)};
+}
+
+Section sectionOf(const QString& title, const char* noun, const QStringList& items, size_t open)
+{
+    return {title, noun, static_cast<size_t>(items.size()), [items](size_t i) { return items[static_cast<qsizetype>(i)]; }, open};
+}
+
+Section untitled(Section section)
+{
+    section.title.clear();
+    return section;
+}
+
+Section matrixSection(const Digest& digest)
+{
+    const auto tables = std::make_shared<std::vector<Table>>(matrixTables(digest, 6));
+    std::vector<std::pair<const Table*, size_t>> lines;
+    for (const Table& table : *tables)
+        for (size_t row = 0; row < table.rows.size(); ++row)
+            lines.emplace_back(&table, row);
+    const auto item = [tables, lines](size_t i) {
+        const auto [table, row] = lines[i];
+        return (row > 0 ? "" : (i > 0 ? "\n" : "") + md::tableHead(*table)) + md::tableRow(*table, table->rows[row]);
+    };
+    return {"Benchmark by GPU", "lines of the table by GPU", lines.size(), item, lines.size() <= 25 ? allOpen : 0};
+}
+
+Section distributionSection(const Digest& digest)
+{
+    QStringList drawn;
+    for (const Finding& finding : digest.worstFirst()) {
+        if (drawn.size() == 12)
+            break;
+        if (const QString bars = finding.metric != nullptr ? textHistogram(*finding.metric) : ""; !bars.isEmpty())
+            drawn << md::fenced(oneLine(finding.title()) + '\n' + excerpt(bars, 1000));
+    }
+    return sectionOf("Distributions", "distributions", drawn, std::min<size_t>(digest.slower.size(), 3));
+}
+
+Section remarkSection(std::vector<Remark> remarks, Remark::Topic topic)
+{
+    std::erase_if(remarks, [&](const Remark& remark) { return remark.topic != topic; });
+    std::ranges::stable_partition(remarks, [](const Remark& remark) { return remark.tone == Tone::Bad || remark.tone == Tone::Doubtful; });
+    const size_t count = remarks.size();
+    if (topic == Remark::Topic::Note) {
+        const auto note = [remarks](size_t i) {
+            return text("- {}{}: {}\n", md::sign(remarks[i].tone), md::code(remarks[i].subjects()), md::words(remarks[i].words));
+        };
+        return {"Notes", "notes", count, note, 5};
+    }
+    // A summary is HTML, in which Markdown's code does not work, so the names go inside the fold.
+    const auto log = [remarks](size_t i) {
+        const Remark& remark = remarks[i];
+        return text("<details><summary>Log {}: {} in {}</summary>\n\n{}</details>\n\n", i + 1, remark.words.section(':', 0, 0),
+            counted(remark.rows.size(), "case"), md::fenced(oneLine(remark.subjects()) + ": " + excerpt(remark.words, 4000)));
+    };
+    return {"Logs", "logs", count, log, allOpen};
+}
+
+QStringList factLines(const Run& run)
+{
+    QStringList lines;
+    for (const auto& [name, value] : factsOf(run))
+        lines << text("- **{}:** {}\n", name, md::words(value, 200));
+    return lines;
+}
+
+QStringList alertLines(const Run& run)
+{
+    QStringList lines;
+    for (const QString& alert : alertsOf(run))
+        lines << text("> **Warning:** {}\n\n", md::words(alert, 600));
+    return lines;
+}
+
+QString leftOut(const std::vector<Section>& sections)
+{
+    QStringList parts;
+    for (const Section& section : sections)
+        if (const size_t missing = section.count - static_cast<size_t>(section.taken.size()); missing > 0)
+            parts << text("{} of {} {}", missing, section.count, section.noun);
+    if (parts.isEmpty())
+        return {};
+    return text(
+        "> **Left out to fit a comment:** {}. The result file holds everything: `gpuci-app report RESULT.json --html report.html`\n\n",
+        parts.join(", "));
+}
+
+} // namespace
+
+QByteArray markdown(const Digest& digest)
+{
+    const Run& run = digest.run;
+    const QString top = text("## {}{}\n\n", md::sign(toneOf(digest.outcome.code)), md::words(digest.outcome.headline, 500));
+    const QString bottom = run.command.isEmpty() ? "" : "### Reproduce\n\n" + md::fenced(excerpt(run.command, 2000), "sh");
+    const std::vector<Remark> remarks = remarksOn(run, false);
+    std::vector<Section> sections{untitled(sectionOf({}, "warnings", alertLines(run), allOpen)),
+        untitled(sectionOf(gpuTable(digest), "GPUs", 6)), sectionOf(changeTable("Slower", digest.slower), "slower rows", 15),
+        sectionOf(failureTable(digest), "failed rows", 10), sectionOf(changeTable("Undecided", digest.undecided), "undecided rows", 5),
+        sectionOf(changeTable("Faster", digest.faster), "faster rows", 5), matrixSection(digest), distributionSection(digest),
+        sectionOf(codeTable(digest), "rows of code", 0), sectionOf(counterTable(digest), "rows of counters", 15),
+        remarkSection(remarks, Remark::Topic::Note), remarkSection(remarks, Remark::Topic::Failure),
+        sectionOf("This run", "facts", factLines(run), allOpen), untitled(sectionOf(machineTable(digest), "machines", 6)),
+        sectionOf(rentTable(run), "rented machines", 6)};
+
+    // Each section first gets a small share, so that a thousand regressions cannot crowd out the logs or the commit.
+    constexpr qsizetype forLeftOut = 1000;
+    qsizetype room = markdownLimit - (top + bottom).toUtf8().size() - forLeftOut;
+    for (const qsizetype share : {qsizetype(0), qsizetype(2500), markdownLimit})
+        for (Section& section : sections)
+            room -= section.grow(share, room);
+
+    QString all = top;
+    for (const Section& section : sections)
+        all += section.written();
+    return (all + leftOut(sections) + bottom).toUtf8().trimmed() + '\n';
+}
+
+} // namespace gpuci::report

@@ -1,0 +1,90 @@
+#include "core/report/markdown_text.h"
+
+#include "core/report/plain_text.h"
+
+#include <QRegularExpression>
+
+namespace gpuci::report::md {
+namespace {
+
+QString backticks(const QString& text, qsizetype least)
+{
+    qsizetype longest = 0;
+    qsizetype run = 0;
+    for (const QChar letter : text) {
+        run = letter == '`' ? run + 1 : 0;
+        longest = std::max(longest, run);
+    }
+    return {std::max(least, longest + 1), '`'};
+}
+
+QString span(const QString& line)
+{
+    const QString ticks = backticks(line, 1);
+    const QString padding = line.contains('`') || line.endsWith('\\') ? " " : "";
+    return line.isEmpty() ? line : ticks + padding + line + padding + ticks;
+}
+
+QString inert(const QString& text, qsizetype most)
+{
+    return withoutWorkflowCommands(oneLine(text, most));
+}
+
+/// Parsers disagree on whether a backslash before an escaped bar escapes the escape, so the two are kept apart.
+QString inTable(QString markdown)
+{
+    return markdown.replace("\\|", "\\ |").replace('|', "\\|");
+}
+
+} // namespace
+
+QString code(const QString& text)
+{
+    return span(inert(text, 200));
+}
+
+QString words(const QString& text, qsizetype most)
+{
+    static const QRegularExpression harmless(
+        QRegularExpression::anchoredPattern(R"((?!.*(?:www\.|GH-\d))(?:[\p{L}\p{N}(),.;'"+=/…-]*%?[),.:;]*|\(?\$\d+\.\d+[),.]*))"),
+        QRegularExpression::CaseInsensitiveOption);
+    QStringList all = inert(text, most).split(' ');
+    for (QString& word : all)
+        word = word == "->" ? "→" : word.contains(harmless) ? word.replace('$', "\\$") : span(word);
+    return all.join(' ');
+}
+
+QString fenced(const QString& text, const char* language)
+{
+    // A fence that is indented takes as much off each line again. Then no line starts with a GitLab quick action.
+    const QString lines = withoutWorkflowCommands(printable(text));
+    const QString fence = backticks(lines, 3);
+    return ' ' + QString(fence + language + '\n' + lines + '\n' + fence).replace('\n', "\n ") + '\n';
+}
+
+QString sign(Tone tone)
+{
+    return tone == Tone::Bad ? "🔴 " : tone == Tone::Doubtful ? "🟡 " : tone == Tone::Good ? "🟢 " : "";
+}
+
+QString tableHead(const Table& table)
+{
+    QString headings = "|";
+    QString rule = "|";
+    for (const Column& column : table.columns) {
+        headings += ' ' + inTable(words(column.heading, 60)) + " |";
+        rule += column.kind == Column::Kind::Figure ? "--:|" : "---|";
+    }
+    return headings + '\n' + rule + '\n';
+}
+
+QString tableRow(const Table& table, const std::vector<Cell>& cells)
+{
+    QString line = "|";
+    for (size_t i = 0; i < cells.size(); ++i)
+        line += ' ' + sign(cells[i].tone)
+            + inTable(table.columns[i].kind == Column::Kind::Name ? code(cells[i].text) : words(cells[i].text)) + " |";
+    return line + '\n';
+}
+
+} // namespace gpuci::report::md

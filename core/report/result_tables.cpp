@@ -1,0 +1,257 @@
+// The tables of tables.h that hold measurements and verdicts.
+
+#include "core/report/tables.h"
+#include "core/report/units.h"
+#include "core/report/wording.h"
+#include "core/stats/inference.h"
+#include "remote/text.h"
+
+#include <QRegularExpression>
+#include <cmath>
+
+namespace gpuci::report {
+namespace {
+
+using Kind = Column::Kind;
+
+Cell figureCell(const Finding& finding)
+{
+    if (finding.metric == nullptr)
+        return {figureWords(finding), toneOf(*finding.row)};
+    return {figureWords(finding), Tone::Plain, finding.value * conversionFactor(finding.metric->unit, "s").value_or(1)};
+}
+
+Cell baselineCell(const Finding& finding)
+{
+    const Comparison* comparison = finding.comparison();
+    if (comparison == nullptr || !comparison->baselineValue)
+        return {};
+    const QString& unit = finding.metric->unit;
+    return {formatValue(*comparison->baselineValue, unit) + (comparison->fixed ? " (fixed)" : ""), Tone::Plain,
+        *comparison->baselineValue * conversionFactor(unit, "s").value_or(1)};
+}
+
+Cell changeCell(const Finding& finding)
+{
+    const Comparison* comparison = finding.comparison();
+    if (comparison == nullptr || !comparison->change)
+        return {};
+    return {formatChange(comparison->change->value), toneOf(comparison->verdict), finding.harm()};
+}
+
+Cell intervalCell(const Finding& finding)
+{
+    const Comparison* comparison = finding.comparison();
+    if (comparison == nullptr || !comparison->change || !comparison->baselineValue)
+        return {};
+    return {intervalWords(*comparison->change), Tone::Plain, finding.harm()};
+}
+
+QString why(const Finding& finding)
+{
+    const Comparison& comparison = *finding.comparison();
+    const bool changed = comparison.verdict == Verdict::Slower || comparison.verdict == Verdict::Faster;
+    const QString machine = machineWords(comparison);
+    return joined({comparison.reason.isEmpty() ? "" : text("{}: {}", verdictWords(comparison), comparison.reason),
+                      changed && finding.metric->better == Better::Higher ? "higher is better" : "", changed ? causeWords(comparison) : "",
+                      machine.isEmpty() ? "" : "the machine differs: " + machine},
+        "; ");
+}
+
+/// A compiler's first line often only says where it was.
+QString tellingLine(const QString& log)
+{
+    static const QRegularExpression error(R"(^.*\berror\b.*$)", QRegularExpression::MultilineOption);
+    const QRegularExpressionMatch match = error.match(log);
+    return match.hasMatch() ? match.captured() : log.trimmed().section('\n', 0, 0);
+}
+
+Cell number(const std::optional<double>& value, const QString& unit = {})
+{
+    return value ? Cell{numberText(std::round(*value)) + unit, Tone::Plain, value} : Cell{};
+}
+
+/// "before -> after" where the field differs from the baseline's, and otherwise what it is now.
+Cell bothSides(const Comparison& comparison, const QString& field, const Cell& now, qsizetype length = -1)
+{
+    const auto found = std::ranges::find(comparison.differences, field, &Difference::field);
+    if (found == comparison.differences.end())
+        return {now.text.left(length), Tone::Plain, now.order};
+    return {text("{} -> {}", found->before.left(length), found->after.left(length)), Tone::Plain, now.order};
+}
+
+Cell matrixCell(const Finding& finding)
+{
+    Cell cell = figureCell(finding);
+    if (const Comparison* comparison = finding.comparison()) {
+        const QString change = comparison->baselineValue ? changeCell(finding).text : "";
+        const bool obvious = comparison->verdict == Verdict::Same && !change.isEmpty();
+        cell.text += text(" ({})", joined({change, obvious ? "" : verdictWords(comparison->verdict)}, ", "));
+        cell.tone = toneOf(comparison->verdict);
+    }
+    return cell;
+}
+
+QString standing(const Finding& finding)
+{
+    if (finding.row->failed())
+        return finding.row->failsRun() ? "failed" : "allowed to fail";
+    if (finding.comparison() != nullptr)
+        return verdictWords(finding.comparison()->verdict);
+    return finding.row->status == Status::Pass ? "passed" : "skipped";
+}
+
+Cell rate(const Finding& finding, const std::optional<double>& amount, const QString& unit)
+{
+    if (!amount || finding.metric == nullptr || finding.metric->unit != "s" || !(finding.value > 0))
+        return {};
+    return {formatRate(*amount / finding.value, unit), Tone::Plain, *amount / finding.value};
+}
+
+Cell spreadCell(const Samples& values)
+{
+    const double spread = values.size() > 1 ? std::sqrt(stats::variance(values)) / std::abs(stats::mean(values)) : std::nan("");
+    return std::isfinite(spread) ? Cell{text("{:.2f}%", 100 * spread), Tone::Plain, spread} : Cell{};
+}
+
+Cell yardstickCell(const Finding& finding)
+{
+    if (finding.metric == nullptr || !finding.metric->relative || !(finding.metric->relative->value > 0))
+        return {};
+    const double ratio = finding.metric->relative->value;
+    const double speed = finding.metric->better == Better::Lower ? 100 / ratio : 100 * ratio;
+    return {text("{:.1f}% of {}", speed, finding.row->yardstick), Tone::Plain, speed};
+}
+
+} // namespace
+
+QString figureWords(const Finding& finding)
+{
+    if (finding.metric != nullptr)
+        return formatValue(finding.value, finding.metric->unit);
+    const CaseResult& row = *finding.row;
+    return row.status == Status::Pass && row.metrics.empty() && !row.passedAsTest() ? "built" : statusWords(row);
+}
+
+QString findingWords(const Finding& finding)
+{
+    const Comparison* comparison = finding.comparison();
+    if (comparison == nullptr)
+        return joined({figureWords(finding), tellingLine(finding.row->error)}, ": ");
+    QString words = text("{}: {}", verdictWords(*comparison), figureWords(finding));
+    if (comparison->baselineValue && comparison->change)
+        words += text(" against {}, {}", baselineCell(finding).text, changeCell(finding).text);
+    if (const QString interval = intervalCell(finding).text; !interval.isEmpty())
+        words += text(" ({})", interval);
+    return joined({words, comparison->reason.isEmpty() ? why(finding) : comparison->reason}, "; ");
+}
+
+Table gpuTable(const Digest& digest)
+{
+    Table table{"GPUs", {{"GPU", Kind::Name}, {"Result"}, {"Device"}}};
+    for (const std::vector<Finding>& findings : groupBy(digest.worstFirst(), &Finding::gpu)) {
+        QStringList counts;
+        for (const std::vector<Finding>& alike : groupBy(findings, standing))
+            counts << text("{} {}", alike.size(), standing(alike.front()));
+        const Finding& worst = findings.front();
+        const Comparison* comparison = worst.comparison();
+        if (comparison != nullptr && comparison->verdict == Verdict::Slower)
+            counts.first() += text(" (worst {})", changeCell(worst).text);
+        const auto measured = std::ranges::find(findings, Status::Pass, [](const Finding& each) { return each.row->status; });
+        table.rows.push_back({{worst.gpu}, {counts.join(", "), comparison != nullptr ? toneOf(comparison->verdict) : toneOf(*worst.row)},
+            {(measured != findings.end() ? *measured : worst).row->device.name}});
+    }
+    if (table.rows.size() == 1)
+        table.rows.clear();
+    return table;
+}
+
+Table changeTable(const QString& title, const std::vector<Finding>& findings)
+{
+    Table table{title,
+        {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Change", Kind::Figure}, {"95% interval", Kind::Figure}, {"Before", Kind::Figure},
+            {"Now", Kind::Figure}, {"Why"}}};
+    for (const Finding& each : findings)
+        table.rows.push_back(
+            {{each.name}, {each.gpu}, changeCell(each), intervalCell(each), baselineCell(each), figureCell(each), {why(each)}});
+    return withoutEmptyColumns(std::move(table));
+}
+
+Table failureTable(const Digest& digest)
+{
+    Table table{"Failed", {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Status"}, {"Error", Kind::Name}}};
+    for (const Finding& each : digest.failed)
+        table.rows.push_back({{each.name}, {each.gpu}, figureCell(each), {tellingLine(each.row->error)}});
+    return withoutEmptyColumns(std::move(table));
+}
+
+Table codeTable(const Digest& digest)
+{
+    Table table{"Code before and after",
+        {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Registers", Kind::Figure}, {"Spills", Kind::Figure},
+            {"Shared memory", Kind::Figure}, {"Flags", Kind::Name}, {"Source", Kind::Name}, {"Machine code", Kind::Name}}};
+    for (const std::vector<Finding>* findings : {&digest.slower, &digest.undecided, &digest.faster}) {
+        for (const Finding& each : *findings) {
+            const Code& code = each.row->code;
+            const Comparison& old = *each.comparison();
+            if (!old.fixed && (code.registers || !code.hash.isEmpty() || !code.sourceHash.isEmpty()))
+                table.rows.push_back({{each.name}, {each.gpu}, bothSides(old, "registers", number(code.registers)),
+                    bothSides(old, "spills", number(code.spillBytes, " B")),
+                    bothSides(old, "shared memory", number(code.sharedBytes, " B")), bothSides(old, "flags", {code.flags}),
+                    bothSides(old, "source", {code.sourceHash}, 8), bothSides(old, "code", {code.hash}, 8)});
+        }
+    }
+    return withoutEmptyColumns(std::move(table));
+}
+
+std::vector<Table> matrixTables(const Digest& digest, size_t mostGpus)
+{
+    std::vector<Table> tables;
+    QHash<QString, size_t> gpus;
+    for (const Finding& finding : digest.all) {
+        if (finding.row->status == Status::Skipped || gpus.contains(finding.gpu))
+            continue;
+        const auto position = static_cast<size_t>(gpus.size());
+        if (position % mostGpus == 0)
+            tables.push_back({"Benchmark by GPU", {{"Benchmark", Kind::Name}}});
+        tables.back().columns.push_back({finding.gpu, Kind::Figure});
+        gpus[finding.gpu] = position;
+    }
+    std::vector<QHash<QString, size_t>> lines(tables.size());
+    for (const Finding& finding : digest.all) {
+        if (finding.row->status == Status::Skipped)
+            continue;
+        const size_t position = gpus[finding.gpu];
+        Table& table = tables[position / mostGpus];
+        QHash<QString, size_t>& known = lines[position / mostGpus];
+        if (!known.contains(finding.name)) {
+            known[finding.name] = table.rows.size();
+            table.rows.emplace_back(table.columns.size()).front().text = finding.name;
+        }
+        table.rows[known[finding.name]][1 + (position % mostGpus)] = matrixCell(finding);
+    }
+    return tables;
+}
+
+Table resultTable(const Digest& digest)
+{
+    Table table{"All results",
+        {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Result", Kind::Figure}, {"Spread", Kind::Figure}, {"Processes", Kind::Figure},
+            {"Change", Kind::Figure}, {"95% interval", Kind::Figure}, {"Verdict"}, {"Bandwidth", Kind::Figure}, {"Compute", Kind::Figure},
+            {"Speed", Kind::Figure}, {"Check"}, {"Cache"}, {"Registers", Kind::Figure}, {"Spills", Kind::Figure},
+            {"Shared memory", Kind::Figure}, {"Machine code", Kind::Name}}};
+    for (const Finding& each : digest.all) {
+        const CaseResult& row = *each.row;
+        const Samples values = each.metric != nullptr ? each.metric->processValues() : Samples();
+        const Comparison* comparison = each.comparison();
+        table.rows.push_back({{each.name}, {each.gpu}, figureCell(each), spreadCell(values),
+            values.empty() ? Cell{} : number(static_cast<double>(values.size())), changeCell(each), intervalCell(each),
+            comparison != nullptr ? Cell{verdictWords(*comparison), toneOf(comparison->verdict)} : Cell{}, rate(each, row.bytes, "B"),
+            rate(each, row.flops, "FLOP"), yardstickCell(each), {values.empty() ? "" : checkNames[static_cast<qsizetype>(row.check)]},
+            {row.cache}, number(row.code.registers), number(row.code.spillBytes, " B"), number(row.code.sharedBytes, " B"),
+            {row.code.hash.left(8)}});
+    }
+    return withoutEmptyColumns(std::move(table));
+}
+
+} // namespace gpuci::report

@@ -1,0 +1,39 @@
+#pragma once
+
+// What the reports say. A table with no rows is not shown.
+
+#include "core/report/digest.h"
+
+namespace gpuci::report {
+
+/// Each GPU's verdict, the worst first. Empty for one GPU, of which the headline says all.
+Table gpuTable(const Digest& digest);
+/// For findings that have a comparison.
+Table changeTable(const QString& title, const std::vector<Finding>& findings);
+Table failureTable(const Digest& digest);
+/// Resources, flags and hashes on both sides, for the rows that changed.
+Table codeTable(const Digest& digest);
+/// Benchmark by GPU, as several tables where the GPUs are more than `mostGpus`.
+std::vector<Table> matrixTables(const Digest& digest, size_t mostGpus);
+Table resultTable(const Digest& digest);
+
+Table counterTable(const Digest& digest);
+Table machineTable(const Digest& digest);
+Table rentTable(const Run& run);
+
+struct Fact {
+    QString name;
+    QString value;
+};
+
+/// The commit, the baseline and the method.
+std::vector<Fact> factsOf(const Run& run);
+/// What must not wait for a table, such as a machine that may still cost money.
+QStringList alertsOf(const Run& run);
+
+/// A finding's figure, or its status if it has none.
+QString figureWords(const Finding& finding);
+/// "slower: 7.21 µs against 6.86 µs, +5.10% (+4.80% to +5.40%); registers 32 -> 64"
+QString findingWords(const Finding& finding);
+
+} // namespace gpuci::report
