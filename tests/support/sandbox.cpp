@@ -3,6 +3,8 @@
 #include "core/project/input_error.h"
 #include "core/result/result_json.h"
 
+#include <QRegularExpression>
+
 namespace gpuci::testing {
 
 const CaseResult& Finished::row(const QString& label) const
@@ -29,7 +31,10 @@ Sandbox::Sandbox()
     environment.insert("POCL_CACHE_DIR", sharedCache("pocl"));
     environment.insert("NVCC", GPUCI_NVCC);
     environment.insert("LC_ALL", "C.UTF-8");
-    environment.remove("SSH_AUTH_SOCK");
+    // Neither a developer's keys nor the CI job that runs the tests may reach the program.
+    static const QRegularExpression outside("^(SSH_AUTH_SOCK|GPUCI_(RUN_ID|KNOWN_HOSTS|SMTP_.*)|.*_API_KEY|(GITHUB|GH|GITLAB|CI)_.*)$");
+    for (const QString& name : environment.keys().filter(outside))
+        environment.remove(name);
 }
 
 QString Sandbox::path(const QString& name) const
