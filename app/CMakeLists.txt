@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpuci-app ${sources})
+gpuci_unite_folders(gpuci-app)
 target_link_libraries(gpuci-app PRIVATE gpuci_views CLI11::CLI11)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS GPUCI_VERSION="${PROJECT_VERSION}")
 set_target_properties(gpuci-app PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -17,9 +17,23 @@ if(CCACHE)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
+# Qt's and the standard library's headers take most of a file's time, in the compiler and in clang-tidy. So each
+# folder is one unit, and a name in an anonymous namespace must be unique within its folder.
+option(GPUCI_UNITY "Compile each folder as one unit" ON)
+function(gpuci_unite_folders name)
+    get_target_property(sources ${name} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ${GPUCI_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # A static library of every source file in this folder and below.
 function(gpuci_add_layer name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
     add_library(${name} STATIC ${sources})
+    gpuci_unite_folders(${name})
     target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()

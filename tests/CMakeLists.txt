@@ -2,6 +2,7 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
 # The tests' own speed does not matter, and unoptimised they compile in half the time.
 add_compile_options(-O0)
+configure_file(.clang-tidy .clang-tidy COPYONLY) # for the units that CMake writes
 
 add_subdirectory(support)
 add_subdirectory(bench)

@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(gpuci_test_support STATIC ${sources})
+gpuci_unite_folders(gpuci_test_support)
 target_link_libraries(gpuci_test_support PUBLIC gpuci_core Qt6::Test rapidcheck)
 target_compile_definitions(gpuci_test_support PUBLIC
     GPUCI_APP="${PROJECT_BINARY_DIR}/gpuci-app"
