@@ -33,7 +33,7 @@ Device deviceFrom(const QJsonObject& entry)
 {
     Device device;
     device.gpu = !entry.isEmpty();
-    device.name = entry["name"].toString("CPU");
+    device.name = entry["name"].toString(device.gpu ? "unnamed device" : "CPU");
     device.backend = device.gpu ? "cuda" : "nvbench";
     if (const auto version = numberIn(entry["sm_version"]))
         device.arch = text("sm_{:.0f}", *version / 10);

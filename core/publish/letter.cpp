@@ -15,7 +15,7 @@ constexpr size_t mostRows = 20;
 /// Mail servers commonly refuse letters of 10 MB, and base64 adds a third.
 constexpr qsizetype largestAttachment = 7'000'000;
 
-QString listOf(const char* title, const std::vector<report::Finding>& findings)
+QString paragraphOf(const char* title, const std::vector<report::Finding>& findings)
 {
     QString lines;
     for (size_t i = 0; i < std::min(findings.size(), mostRows); ++i)
@@ -49,8 +49,8 @@ Letter letterFor(const report::Digest& digest, const CiJob& job, QByteArray html
     for (const auto& [name, value] : facts)
         if (!value.isEmpty())
             body += text("{}: {}\n", name, oneLine(value, 2000));
-    body += listOf("Slower", digest.slower) + listOf("Failed", digest.failed) + listOf("Undecided", digest.undecided)
-        + listOf("Faster", digest.faster) + listOf("The rest", digest.others);
+    body += paragraphOf("Slower", digest.slower) + paragraphOf("Failed", digest.failed) + paragraphOf("Undecided", digest.undecided)
+        + paragraphOf("Faster", digest.faster) + paragraphOf("The rest", digest.others);
     if (html.size() > largestAttachment)
         html.clear();
     body += html.isEmpty() ? "\nThe whole report is too large to attach. Make it with: gpuci-app report RESULT.json --html report.html\n"

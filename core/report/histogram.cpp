@@ -3,13 +3,12 @@
 #include "core/report/units.h"
 #include "remote/text.h"
 
-#include <array>
 #include <cmath>
 
 namespace gpuci::report {
 namespace {
 
-constexpr int bins = 40;
+constexpr double mostBins = 40;
 
 Samples sorted(const std::vector<Samples>& processes)
 {
@@ -20,12 +19,22 @@ Samples sorted(const std::vector<Samples>& processes)
     return all;
 }
 
-QString bars(const Samples& samples, double low, double high)
+/// Timers count in steps. Bins finer than those would draw a comb.
+size_t binsFor(const Samples& samples, double range)
 {
-    std::array<double, bins> counts{};
+    double step = range;
+    for (size_t i = 1; i < samples.size(); ++i)
+        if (const double gap = samples[i] - samples[i - 1]; gap > 1e-6 * range)
+            step = std::min(step, gap);
+    return static_cast<size_t>(std::clamp(std::round(range / step) + 1, 2.0, mostBins));
+}
+
+QString bars(const Samples& samples, double low, double high, size_t bins)
+{
+    std::vector<double> counts(bins);
     for (const double sample : samples)
         if (sample >= low && sample <= high)
-            ++counts[std::min<size_t>(bins - 1, static_cast<size_t>((sample - low) / (high - low) * bins))];
+            ++counts[static_cast<size_t>(std::lround((sample - low) / (high - low) * static_cast<double>(bins - 1)))];
     const double tallest = std::ranges::max(counts);
     QString line;
     for (const double count : counts)
@@ -50,8 +59,10 @@ QString textHistogram(const Metric& metric)
     }
     if (!std::isnormal(high - low))
         return {};
+    const size_t bins = std::max(binsFor(before, high - low), binsFor(now, high - low));
     const auto line = [&](const char* side, const Samples& samples) {
-        return text("  {:<6} {} |{}| {}", side, formatValue(low, metric.unit), bars(samples, low, high), formatValue(high, metric.unit));
+        return text(
+            "  {:<6} {} |{}| {}", side, formatValue(low, metric.unit), bars(samples, low, high, bins), formatValue(high, metric.unit));
     };
     return (before.empty() ? "" : line("before", before) + '\n') + line("now", now);
 }

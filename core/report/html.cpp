@@ -61,7 +61,7 @@ QString tableOf(const Table& table)
     return markup + "</tbody></table></div>\n";
 }
 
-QString sectionOf(const Table& table)
+QString tableSection(const Table& table)
 {
     return section(table.title, tableOf(table), QString::number(table.rows.size()));
 }
@@ -153,7 +153,7 @@ QString remarks(const Run& run)
             logs += text("<details><summary>{}</summary><pre>{}</pre></details>\n", escapeMarkup(remark.subjects()),
                 escapeMarkup(excerpt(remark.words, 20'000)));
     }
-    return sectionOf(notes) + section("Logs", logs);
+    return tableSection(notes) + section("Logs", logs);
 }
 
 QString about(const Digest& digest)
@@ -164,14 +164,14 @@ QString about(const Digest& digest)
     if (!digest.run.command.isEmpty())
         facts += text("<dt>Reproduce</dt><dd><code>{}</code></dd>\n", escapeMarkup(digest.run.command));
     return section("This run", (facts.isEmpty() ? "" : "<dl>\n" + facts + "</dl>\n") + tableOf(machineTable(digest)))
-        + sectionOf(rentTable(digest.run));
+        + tableSection(rentTable(digest.run));
 }
 
 QString body(const Digest& digest, Plotter* plotter)
 {
-    QString markup = header(digest) + tableOf(gpuTable(digest)) + sectionOf(changeTable("Slower", digest.slower))
-        + sectionOf(failureTable(digest)) + sectionOf(changeTable("Undecided", digest.undecided))
-        + sectionOf(changeTable("Faster", digest.faster));
+    QString markup = header(digest) + tableOf(gpuTable(digest)) + tableSection(changeTable("Slower", digest.slower))
+        + tableSection(failureTable(digest)) + tableSection(changeTable("Undecided", digest.undecided))
+        + tableSection(changeTable("Faster", digest.faster));
     if (plotter != nullptr) {
         Plots plots(digest, *plotter);
         markup += plots.changes();
@@ -182,8 +182,8 @@ QString body(const Digest& digest, Plotter* plotter)
     for (const Table& table : matrixTables(digest, 8))
         if (table.columns.size() > 2 || !matrix.isEmpty()) // for one GPU it would only repeat the next table
             matrix += tableOf(table);
-    return markup + section("Benchmark by GPU", matrix) + sectionOf(resultTable(digest)) + sectionOf(codeTable(digest))
-        + sectionOf(counterTable(digest)) + remarks(digest.run) + about(digest);
+    return markup + section("Benchmark by GPU", matrix) + tableSection(resultTable(digest)) + tableSection(codeTable(digest))
+        + tableSection(counterTable(digest)) + remarks(digest.run) + about(digest);
 }
 
 } // namespace

@@ -46,7 +46,8 @@ QString code(const QString& text)
 QString words(const QString& text, qsizetype most)
 {
     static const QRegularExpression harmless(
-        QRegularExpression::anchoredPattern(R"((?!.*(?:www\.|GH-\d))(?:[\p{L}\p{N}(),.;'"+=/…-]*%?[),.:;]*|\(?\$\d+\.\d+[),.]*))"),
+        QRegularExpression::anchoredPattern(
+            R"((?!.*(?:www\.|GH-\d))(?:(?:[\p{L}\p{N}(),.;'"+=/…-]|(?<=[a-z\d])_(?=[a-z\d]))*%?[),.:;]*|\(?\$\d+\.\d+[),.]*))"),
         QRegularExpression::CaseInsensitiveOption);
     QStringList all = inert(text, most).split(' ');
     for (QString& word : all)
