@@ -1,0 +1,60 @@
+#pragma once
+
+#include "tests/core/report/scripted_runs.h"
+
+#include <QRegularExpression>
+#include <rapidcheck.h>
+
+namespace gpuci::testing {
+
+/// Each piece would do something in some format. Whatever holds "evil" must end up as text, and in Markdown as code.
+inline QString hostileText()
+{
+    static const std::vector<QString> pieces{"<evil>", "<script>evil()</script>", "\"><img src=evil>", "</details>", "</pre>", "<!--",
+        "]]>", "&amp;", "@evil", "#1evil", "!1evil", "~evil", ":evil:", "$evil$", "http://evil.example", "www.evil.example", "[evil](x)",
+        "![evil](x)", "**evil**", "_evil_", "`", "``", "\n```\n", "\n~~~\n", "|", "\\", "\\|", "\n", "\r", "\r\n", "\t", " ", "    ",
+        "\n\n# ", "\n- ", "\n> ", "\n/merge", "::error::", "\n ::stop-commands::x", "##[error]", "#", "[", ":", "%0A", "=1+1", "+1", "-1",
+        ",", ";", "\"", "'", "\x1b[31m", "\x01", QString(QChar(0)), QString(QChar(0x202e)), QString(QChar(0x200b)), QString(QChar(0xd800)),
+        QString(QChar(0xffff)), "é😀", "a"};
+    QString all;
+    for (const size_t piece :
+        *rc::gen::resize(8, rc::gen::container<std::vector<size_t>>(rc::gen::resize(100, rc::gen::inRange<size_t>(0, pieces.size())))))
+        all += pieces[piece];
+    return all;
+}
+
+/// A slower row with a counter and a failed row, with hostile text wherever a user or a host has a say.
+inline Run hostileRun()
+{
+    Run run = judged({scriptedRow("a", steady(1))}, {scriptedRow("a", steady(2)), failedRow("b", hostileText() + "x\n" + hostileText())});
+    Metric counter = scriptedRow({}, {1}).metrics.front();
+    counter.counter = true;
+    run.results.front().metrics.push_back(counter);
+    for (CaseResult& row : run.results) {
+        row.params = {{hostileText(), hostileText()}};
+        row.warnings = QStringList{hostileText()};
+        row.code.registers = 32;
+        for (QString* field : {&row.benchmark, &row.target, &row.source, &row.device.name, &row.device.driver, &row.device.machine,
+                 &row.timer, &row.code.flags})
+            *field = hostileText();
+        for (Metric& metric : row.metrics) {
+            metric.name = hostileText();
+            metric.unit = hostileText();
+        }
+    }
+    run.results.front().metrics.front().comparison->differences = {{"launch", hostileText(), hostileText()}};
+    run.rents = {{hostileText(), hostileText(), hostileText(), 1, 1, hostileText()}};
+    run.commit = {"abc", hostileText(), hostileText(), hostileText()};
+    run.comparison->baseline = hostileText();
+    run.command = hostileText();
+    return run;
+}
+
+/// The lines that GitHub's runner would obey.
+inline QStringList workflowCommands(const QString& output)
+{
+    static const QRegularExpression command(R"(^\s*::|##\[)", QRegularExpression::UseUnicodePropertiesOption);
+    return output.split(QRegularExpression("[\r\n]")).filter(command);
+}
+
+} // namespace gpuci::testing
