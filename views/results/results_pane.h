@@ -36,7 +36,7 @@ public:
 
     /// Stands in for the views while there is no run. Its owner may reword it and add buttons.
     EmptyState* emptyState() const;
-    /// Copy plot, Save plot and Reset zoom, for a menu. They have shortcuts, and are enabled while a plot shows.
+    /// Reset Zoom, Copy Plot and Save Plot, for a menu. They have shortcuts, and are enabled while a plot shows.
     QList<QAction*> plotActions() const;
     /// Saves the plot that shows as PNG, SVG or PDF, by the path's ending. Throws InputError if it cannot.
     void savePlot(const QString& path) const;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/digest/trends.h"
+#include "views/plots/chart.h"
+
+namespace gpuci::views {
+
+/// A line for each of `trends`, which share a unit, with its level shifts. Points have their run's id as their target.
+/// Those of the `marked` runs are ringed.
+Chart historyChart(const std::vector<const Trend*>& trends, const QString& title, const QStringList& marked, const Look& look);
+
+} // namespace gpuci::views

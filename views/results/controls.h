@@ -1,0 +1,46 @@
+#pragma once
+
+// Small widgets that stay readable however long the user's names are.
+
+#include "views/theme/theme.h"
+
+#include <QComboBox>
+#include <QLabel>
+
+namespace gpuci::views {
+
+/// One line of plain text that ends in "…" where room runs out. Its tool tip has the whole.
+class Line : public QLabel {
+public:
+    explicit Line(const QString& name);
+
+    /// An empty line is hidden.
+    void setWords(const QString& words, Tone tone = Tone::Plain, bool sign = false);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    Tone m_tone = Tone::Plain;
+    bool m_sign = false;
+};
+
+class Chooser : public QComboBox {
+public:
+    explicit Chooser(const QString& name, const QStringList& choices = {});
+
+    /// Does not emit activated().
+    void setChoices(const QStringList& choices, qsizetype current);
+
+    QSize sizeHint() const override;
+    QSize minimumSizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QStringList m_choices;
+    int m_widest = 0;
+};
+
+} // namespace gpuci::views

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "views/results/selection.h"
+
+#include <QWidget>
+
+class QPlainTextEdit;
+
+namespace gpuci::views {
+
+class Line;
+
+/// How and where the selected result was measured, or why it was not.
+class Details : public QWidget {
+public:
+    explicit Details(Selection& selection);
+
+private:
+    void showEntry(const Entry& entry);
+
+    Line* m_method;
+    Line* m_machine;
+    Line* m_doubts;
+    QPlainTextEdit* m_error;
+};
+
+} // namespace gpuci::views

@@ -1,0 +1,265 @@
+#include "views/results/overview_columns.h"
+
+#include "core/report/units.h"
+#include "core/report/wording.h"
+#include "remote/text.h"
+#include "views/plots/changes_chart.h"
+
+#include <QSet>
+
+namespace gpuci::views {
+namespace {
+
+using Kind = Column::Kind;
+
+QString placeWords(const Rank& rank, const Entry& entry)
+{
+    if (rank.place == 0 || entry.figure != entry.row->figures.data())
+        return {};
+    return rank.tied                   ? text("{} (tie)", rank.place)
+        : rank.place > 1               ? QString::number(rank.place)
+        : entry.metricName() == "time" ? "fastest"
+                                       : "best";
+}
+
+/// Above 10 operations a byte, a kernel is seldom bound by memory.
+bool boundByCompute(const Figure& figure)
+{
+    return figure.compute && (!figure.bandwidth || *figure.compute > 10 * *figure.bandwidth);
+}
+
+double throughputOf(const Figure& figure)
+{
+    return (boundByCompute(figure) ? figure.compute : figure.bandwidth).value_or(0);
+}
+
+/// Bars compare a case's GPUs, or with one GPU a benchmark's cases.
+class Scales {
+public:
+    explicit Scales(const Digest& digest)
+        : m_byCase(digest.cases().size() < digest.rows().size())
+    {
+        for (const Entry& entry : digest.worstFirst()) {
+            if (entry.figure != nullptr) {
+                Largest& largest = m_largest[keyOf(entry)];
+                largest = {std::max(largest.value, std::abs(entry.figure->value.value)),
+                    std::max(largest.throughput, throughputOf(*entry.figure))};
+            }
+        }
+    }
+
+    QString meaning() const { return m_byCase ? "Bars compare each case's GPUs." : "Bars compare each benchmark's cases."; }
+    double value(const Entry& entry) const { return shareOf(std::abs(entry.figure->value.value), m_largest[keyOf(entry)].value); }
+    double throughput(const Entry& entry) const { return shareOf(throughputOf(*entry.figure), m_largest[keyOf(entry)].throughput); }
+
+private:
+    struct Largest {
+        double value = 0;
+        double throughput = 0;
+    };
+
+    static double shareOf(double part, double whole) { return whole > 0 ? part / whole : 0; }
+    std::pair<QString, QString> keyOf(const Entry& entry) const
+    {
+        return {m_byCase ? entry.row->caseId : entry.row->result->benchmark, entry.metricName()};
+    }
+
+    bool m_byCase;
+    QHash<std::pair<QString, QString>, Largest> m_largest;
+};
+
+Cell valueCell(const Entry& entry, const Scales& scales, const Look& look)
+{
+    const Figure& figure = *entry.figure;
+    const QString& unit = figure.metric->unit;
+    return {.text = formatValue(figure.value.value, unit),
+        .order = figure.value.value * conversionFactor(unit, "s").value_or(1),
+        .detail = figure.spread ? text("±{:.1f}%", 100 * *figure.spread) : QString(),
+        .bar = scales.value(entry),
+        .swatch = look.of(entry.row->gpu)};
+}
+
+Cell throughputCell(const Entry& entry, const Scales& scales, const Look& look)
+{
+    const Figure& figure = *entry.figure;
+    const double rate = throughputOf(figure);
+    if (rate == 0)
+        return {};
+    const std::optional<double> peak = boundByCompute(figure) ? std::nullopt : entry.row->result->device.peakBandwidth;
+    return {.text = formatRate(rate, boundByCompute(figure) ? "FLOP" : "B"),
+        .order = rate,
+        .detail = peak > 0 ? text("{:.0f}%", 100 * rate / *peak) : QString(),
+        .bar = peak > 0 ? rate / *peak : scales.throughput(entry),
+        .swatch = look.of(entry.row->gpu)};
+}
+
+Cell changeCell(const Entry& entry)
+{
+    const Comparison* comparison = entry.comparison();
+    if (comparison == nullptr || !comparison->change || !comparison->baselineValue)
+        return {};
+    return {formatChange(comparison->change->value), entry.worsening(),
+        comparison->verdict == Verdict::Same ? Tone::Faint : toneOf(comparison->verdict)};
+}
+
+Cell checkCell(const Entry& entry)
+{
+    const CheckState check = entry.row->result->check;
+    return {checkNames[static_cast<qsizetype>(check)], {}, check == CheckState::Unchecked ? Tone::Doubtful : Tone::Plain};
+}
+
+Cell nameCell(const Entry& entry, bool withDoubts)
+{
+    const bool doubtful = withDoubts && !entry.row->doubts.isEmpty();
+    return {(doubtful ? toneSign(Tone::Doubtful) + ' ' : QString()) + entry.label(), {},
+        doubtful                                           ? Tone::Doubtful
+            : entry.row->result->status == Status::Skipped ? Tone::Faint
+                                                           : Tone::Plain};
+}
+
+QString tipOf(const Entry& entry)
+{
+    const Row& row = *entry.row;
+    QStringList lines{text("{} on {}", entry.label(), row.gpu.fullName())};
+    if (const Figure* figure = entry.figure) {
+        const auto shown = [&](const std::optional<double>& value) { return formatValue(value.value_or(0), figure->metric->unit); };
+        lines << shown(figure->value.value)
+                + (figure->value.low ? text(" (95% interval {} to {})", shown(figure->value.low), shown(figure->value.high)) : "")
+              << (figure->bandwidth ? formatRate(*figure->bandwidth, "B") : "")
+              << (figure->compute ? formatRate(*figure->compute, "FLOP") : "");
+        if (const QString place = placeWords(row.amongGpus, entry); !place.isEmpty())
+            lines << "Among the GPUs: " + place;
+    }
+    if (const Comparison* comparison = entry.comparison())
+        lines << verdictWords(*comparison) << changeWords(entry) << causeWords(*comparison) << comparison->reason;
+    lines << row.doubts << row.result->error.section('\n', 0, 5).left(600);
+    lines.removeAll({});
+    return lines.join('\n');
+}
+
+} // namespace
+
+Entry Grid::first(size_t item) const
+{
+    return std::ranges::max(std::span(entries).subspan(item * width, width), {},
+        [](const Entry& each) { return std::pair(each.figure != nullptr, each.row != nullptr); });
+}
+
+Grid sideBySide(const Digest& digest, const std::vector<Entry>& entries)
+{
+    Grid grid{{}, digest.gpus().size()};
+    QSet<std::pair<QString, QString>> seen;
+    for (const Entry& entry : entries) {
+        const std::vector<const Row*> rows = digest.sameCase(*entry.row);
+        // A row without figures stands beside the others' first metric.
+        const auto measured = std::ranges::find_if(rows, [](const Row* row) { return !row->figures.empty(); });
+        const QString metric =
+            entry.figure != nullptr || measured == rows.end() ? entry.metricName() : (*measured)->figures.front().metric->name;
+        if (seen.contains({entry.row->caseId, metric}))
+            continue;
+        seen.insert({entry.row->caseId, metric});
+        const size_t start = grid.entries.size();
+        grid.entries.resize(start + grid.width);
+        for (const Row* row : rows) {
+            Entry& cell = grid.entries[start + static_cast<size_t>(std::ranges::find(digest.gpus(), row->gpu) - digest.gpus().begin())];
+            if (const Figure* figure = row->figure(metric); cell.figure == nullptr && (figure != nullptr || row->figures.empty()))
+                cell = {row, figure};
+        }
+    }
+    return grid;
+}
+
+Cell outcomeCell(const Entry& entry)
+{
+    const CaseResult& result = *entry.row->result;
+    if (result.status != Status::Pass) {
+        const Tone tone = result.failsRun() ? Tone::Bad : result.failed() ? Tone::Doubtful : Tone::Faint;
+        return {.text = toneSign(tone) + ' ' + statusWords(result), .tone = tone, .strong = tone == Tone::Bad};
+    }
+    if (const Comparison* comparison = entry.comparison())
+        return {.text = signedVerdict(comparison->verdict),
+            .tone = toneOf(comparison->verdict),
+            .strong = comparison->verdict == Verdict::Slower};
+    if (entry.figure != nullptr && entry.figure->metric->counter)
+        return {"counter", {}, Tone::Faint};
+    return {toneSign(Tone::Good) + (result.metrics.empty() && !result.passedAsTest() ? " built" : " pass"), {}, Tone::Good};
+}
+
+std::vector<Column> listColumns(const Digest& digest, const Grid& grid, const Look& look)
+{
+    const auto scales = std::make_shared<const Scales>(digest);
+    const auto any = [&](auto&& holds) {
+        return std::ranges::any_of(digest.worstFirst(), [&](const Entry& entry) { return entry.figure != nullptr && holds(entry); });
+    };
+    std::vector<Column> columns;
+    const auto add = [&](const QString& heading, Kind kind, const QString& help, std::function<Cell(const Entry&)> cell,
+                         bool measured = true) {
+        columns.push_back({heading, kind,
+            [&grid, measured, cell = std::move(cell)](
+                size_t item) { return measured && !grid.at(item).figure ? Cell() : cell(grid.at(item)); },
+            help, [&grid](size_t item) { return tipOf(grid.at(item)); }});
+    };
+    add(
+        "Benchmark", Kind::Name, "A third click on a heading brings back the worst first.",
+        [](const Entry& each) { return nameCell(each, true); }, false);
+    add(
+        "GPU", Kind::Name, {},
+        [look](const Entry& each) {
+            return Cell{.text = each.row->gpu.name(), .detail = each.row->gpu.detail(), .swatch = look.of(each.row->gpu)};
+        },
+        false);
+    add(any([](const Entry& each) { return each.metricName() != "time"; }) ? "Value" : "Time", Kind::Bar,
+        "The mean over the processes, and the spread between them. " + scales->meaning(),
+        [scales, look](const Entry& each) { return valueCell(each, *scales, look); });
+    if (any([](const Entry& each) { return throughputOf(*each.figure) > 0; }))
+        add("Throughput", Kind::Bar, "Bandwidth, with its share of the GPU's peak, or compute for a kernel with over 10 operations a byte.",
+            [scales, look](const Entry& each) { return throughputCell(each, *scales, look); });
+    const bool judged = any([](const Entry& each) { return each.comparison() != nullptr; });
+    if (judged)
+        add("Change", Kind::Number, "From the baseline or the fixed reference.", changeCell);
+    add(judged ? "Verdict" : "Status", Kind::Words, {}, outcomeCell, false);
+    add("Check", Kind::Words, "Whether its output was compared with a reference.", checkCell);
+    if (any([](const Entry& each) { return each.figure->speed.has_value(); }))
+        add("Speed", Kind::Number, "As a share of the yardstick variant's.", [](const Entry& each) {
+            return each.figure->speed ? Cell{text("{:.1f}%", 100 * each.figure->speed->value), each.figure->speed->value} : Cell();
+        });
+    if (any([](const Entry& each) { return each.row->amongRivals.place > 0; }))
+        add("Rank", Kind::Words, "Among the variants that solve the same problem on that GPU. Those that noise could swap are tied.",
+            [](const Entry& each) {
+                const QString words = placeWords(each.row->amongRivals, each);
+                return words.isEmpty() ? Cell() : Cell{words, each.row->amongRivals.place};
+            });
+    return columns;
+}
+
+std::vector<Column> gpuColumns(const Digest& digest, const Grid& grid, const Look& look)
+{
+    const auto scales = std::make_shared<const Scales>(digest);
+    std::vector<Column> columns{{"Benchmark", Kind::Name, [&grid](size_t item) { return nameCell(grid.first(item), false); }}};
+    for (size_t place = 0; place < grid.width; ++place) {
+        const Gpu& gpu = digest.gpus()[place];
+        const auto cell = [&grid, place, scales, look](size_t item) {
+            const Entry& entry = grid.at(item, place);
+            if (entry.figure == nullptr)
+                return entry.row != nullptr ? outcomeCell(entry) : Cell();
+            Cell shown = valueCell(entry, *scales, look);
+            shown.strong = entry.row->amongGpus.place == 1 && !entry.row->amongGpus.tied && entry.figure == entry.row->figures.data();
+            shown.detail = changeCell(entry).text;
+            if (const Verdict verdict = entry.comparison() ? entry.comparison()->verdict : Verdict::Same; verdict != Verdict::Same) {
+                shown.text += ' ' + signedVerdict(verdict).left(1);
+                shown.tone = shown.detailTone = verdict == Verdict::New ? Tone::Plain : toneOf(verdict);
+            }
+            if (!entry.row->doubts.isEmpty())
+                shown.text += ' ' + toneSign(Tone::Doubtful);
+            return shown;
+        };
+        const bool ambiguous = std::ranges::count(digest.gpus(), gpu.name(), &Gpu::name) > 1;
+        columns.push_back({grid.width <= 2 || ambiguous ? gpu.fullName() : gpu.name(), Kind::Bar, cell,
+            gpu.fullName() + "\nThe clearly fastest GPU is in bold.",
+            [&grid, place](size_t item) { return grid.at(item, place).row != nullptr ? tipOf(grid.at(item, place)) : QString(); },
+            look.of(gpu)});
+    }
+    return columns;
+}
+
+} // namespace gpuci::views

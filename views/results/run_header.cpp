@@ -1,0 +1,126 @@
+#include "views/results/run_header.h"
+
+#include "remote/text.h"
+#include "views/results/controls.h"
+#include "views/theme/banner.h"
+
+#include <QPushButton>
+#include <QVBoxLayout>
+
+namespace gpuci::views {
+namespace {
+
+Tone outcomeTone(ExitCode code)
+{
+    return code == ExitCode::Passed                                    ? Tone::Good
+        : code == ExitCode::Undecided || code == ExitCode::Interrupted ? Tone::Doubtful
+                                                                       : Tone::Bad;
+}
+
+std::vector<const Row*> doubtful(const Digest& digest)
+{
+    std::vector<const Row*> rows;
+    for (const Row& row : digest.rows())
+        if (!row.doubts.isEmpty())
+            rows.push_back(&row);
+    return rows;
+}
+
+} // namespace
+
+RunHeader::RunHeader(Selection& selection)
+    : m_selection(selection)
+    , m_headline(new Line("headline"))
+    , m_facts(new Line("runFacts"))
+    , m_banner(new Banner)
+{
+    QFont large = font();
+    large.setBold(true);
+    large.setPointSizeF(large.pointSizeF() * 1.15);
+    m_headline->setFont(large);
+    m_banner->setObjectName("doubtBanner");
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(10, 6, 10, 4);
+    layout->setSpacing(3);
+    layout->addWidget(m_headline);
+    layout->addWidget(m_facts);
+    layout->addWidget(m_banner);
+    hide();
+
+    connect(&selection, &Selection::changed, this, [this](bool newDigest) {
+        if (newDigest)
+            showRun();
+    });
+    connect(m_banner, &Banner::closed, this, [this] {
+        for (const Row* row : doubtful(*m_selection.digest()))
+            m_dismissed << row->key;
+    });
+}
+
+void RunHeader::expect(const QString& origin)
+{
+    m_origin = origin;
+}
+
+void RunHeader::showRun()
+{
+    const Digest* digest = m_selection.digest();
+    setVisible(digest != nullptr);
+    if (digest == nullptr) {
+        m_headline->setWords({});
+        return;
+    }
+    const Run& run = digest->run();
+    if (const std::optional<Outcome>& outcome = digest->outcome()) {
+        m_headline->setWords(outcome->headline, outcomeTone(outcome->code), true);
+    } else {
+        const auto count = [&](auto&& holds) {
+            return std::ranges::count_if(digest->rows(), [&](const Row& row) { return holds(*row.result); });
+        };
+        m_headline->setWords(
+            text("Running: {} passed and {} failed so far", count([](const CaseResult& row) { return row.status == Status::Pass; }),
+                count([](const CaseResult& row) { return row.failsRun(); })));
+    }
+
+    QStringList facts{m_origin, run.started.toLocalTime().toString("yyyy-MM-dd hh:mm")};
+    if (!run.commit.hash.isEmpty())
+        facts << "commit " + run.commit.label() + (run.commit.subject.isEmpty() ? "" : text(" “{}”", run.commit.subject));
+    if (run.shard)
+        facts << text("part {} of {}", run.shard->index, run.shard->count);
+    for (const Rent& rent : run.rents)
+        facts << text("{} cost ${:.2f}", rent.target, rent.dollars());
+    facts << run.command;
+    facts.removeAll({});
+    m_facts->setWords(facts.join("  ·  "), Tone::Faint);
+
+    if (std::exchange(m_runId, run.id) != run.id || (run.id.isEmpty() && digest->outcome()))
+        m_dismissed.clear();
+    showDoubts();
+}
+
+void RunHeader::showDoubts()
+{
+    const std::vector<const Row*> rows = doubtful(*m_selection.digest());
+    const auto fresh = std::ranges::find_if(rows, [&](const Row* row) { return !m_dismissed.contains(row->key); });
+    QString message;
+    if (fresh != rows.end()) {
+        const Row& row = **fresh;
+        const QString name =
+            fontMetrics().elidedText(text("{} on {}", row.label, row.gpu.name()), Qt::ElideMiddle, 24 * fontMetrics().height());
+        message =
+            text("{} doubtful. {}: {}", rows.size() == 1 ? "1 result is" : text("{} results are", rows.size()), name, row.doubts.first());
+    }
+    if (message == m_banner->message() && !m_banner->isHidden())
+        return;
+    m_banner->showMessage(Tone::Doubtful, message);
+    connect(m_banner->addButton(rows.size() > 1 ? "Show next" : "Show"), &QPushButton::clicked, this, &RunHeader::chooseNextDoubt);
+}
+
+void RunHeader::chooseNextDoubt()
+{
+    const std::vector<const Row*> rows = doubtful(*m_selection.digest());
+    const auto current = std::ranges::find(rows, m_selection.current().row);
+    m_selection.choose(current == rows.end() || current + 1 == rows.end() ? *rows.front() : **(current + 1));
+}
+
+} // namespace gpuci::views

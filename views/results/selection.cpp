@@ -1,0 +1,101 @@
+#include "views/results/selection.h"
+
+namespace gpuci::views {
+namespace {
+
+Entry entryOf(const Row& row, const QString& metric)
+{
+    const Figure* figure = row.figure(metric);
+    return {&row, figure != nullptr || row.figures.empty() ? figure : row.figures.data()};
+}
+
+} // namespace
+
+Entry Selection::find(const Wish& wish) const
+{
+    const Row* row = m_digest ? m_digest->find(wish.key) : nullptr;
+    return row != nullptr ? entryOf(*row, wish.metric) : Entry();
+}
+
+void Selection::setDigest(std::shared_ptr<const Digest> digest)
+{
+    const std::shared_ptr<const Digest> old = std::exchange(m_digest, std::move(digest));
+    m_others.clear();
+    for (const Wish& wish : m_wishes)
+        if (const Entry entry = find(wish); entry.row != nullptr)
+            m_others.push_back(entry);
+    m_current = {};
+    if (!m_others.empty()) {
+        m_current = m_others.front();
+        m_others.erase(m_others.begin());
+    } else if (m_digest && !m_digest->rows().empty()) {
+        // While rows arrive the first one stays, so that the plot does not jump about.
+        const auto measured = std::ranges::find_if(m_digest->rows(), [](const Row& row) { return !row.figures.empty(); });
+        const std::vector<Entry>& worst = m_digest->worstFirst();
+        m_current = measured == m_digest->rows().end() ? worst.front()
+            : m_digest->outcome()                      ? *std::ranges::find_if(worst, &Entry::figure)
+                                                       : entryOf(*measured, {});
+    }
+    if (m_digest) {
+        std::vector<Gpu> gpus = m_digest->gpus();
+        // A machine that could not be reached takes no colour from a real GPU.
+        std::erase_if(gpus, [&](const Gpu& gpu) {
+            return gpu.model.isEmpty()
+                && std::ranges::none_of(m_digest->rows(), [&](const Row& row) { return row.gpu == gpu && !row.figures.empty(); });
+        });
+        styles.assign(gpus);
+    }
+    Q_EMIT changed(true);
+}
+
+std::vector<Entry> Selection::overlaid(bool allGpus) const
+{
+    if (m_current.figure == nullptr)
+        return {};
+    std::vector<Entry> entries = m_others;
+    if (entries.empty() && allGpus) {
+        for (const Row* row : m_digest->sameCase(*m_current.row))
+            if (row != m_current.row)
+                entries.push_back({row, row->figure(m_current.metricName())});
+    }
+    std::erase_if(
+        entries, [&](const Entry& each) { return each.figure == nullptr || each.figure->metric->unit != m_current.figure->metric->unit; });
+    entries.resize(std::min(entries.size(), mostOverlaid - 1));
+    entries.push_back(m_current);
+    // The same order whichever of them is current.
+    std::ranges::sort(entries, {},
+        [&](const Entry& each) { return std::tuple(std::ranges::find(m_digest->gpus(), each.row->gpu), each.row, each.figure); });
+    return entries;
+}
+
+void Selection::choose(const Entry& current, std::vector<Entry> others)
+{
+    std::erase(others, current);
+    m_wishes = {{current.row->key, current.metricName()}};
+    for (const Entry& entry : others)
+        m_wishes.push_back({entry.row->key, entry.metricName()});
+    if (current == m_current && others == m_others)
+        return;
+    m_current = current;
+    m_others = std::move(others);
+    Q_EMIT changed(false);
+}
+
+void Selection::choose(const Row& row)
+{
+    choose(entryOf(row, m_current.metricName()));
+}
+
+void Selection::chooseTarget(const QString& target)
+{
+    const Entry entry =
+        find({target.section(QChar(0), 0, 0), target.contains(QChar(0)) ? target.section(QChar(0), 1) : m_current.metricName()});
+    if (entry.row == nullptr)
+        return;
+    // A click on one of several overlaid results keeps them all.
+    std::vector<Entry> together = m_others;
+    together.push_back(m_current);
+    choose(entry, std::ranges::count(together, entry) > 0 ? together : std::vector<Entry>());
+}
+
+} // namespace gpuci::views

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "views/results/selection.h"
+
+#include <QWidget>
+
+namespace gpuci::views {
+
+class Chooser;
+
+/// Chooses the case, the GPU and the metric, whichever view shows.
+class SelectionBar : public QWidget {
+public:
+    explicit SelectionBar(Selection& selection);
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    void showSelection(bool newDigest);
+    void chooseCase(int index);
+
+    Selection& m_selection;
+    Chooser* m_case;
+    Chooser* m_gpu;
+    Chooser* m_metric;
+    QStringList m_cases;
+};
+
+} // namespace gpuci::views

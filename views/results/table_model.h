@@ -1,0 +1,64 @@
+#pragma once
+
+#include "views/plots/swatch.h"
+#include "views/theme/theme.h"
+
+#include <QAbstractTableModel>
+
+namespace gpuci::views {
+
+struct Cell {
+    QString text = {};
+    std::optional<double> order = {}; ///< What it sorts by, in place of its text.
+    Tone tone = Tone::Plain;
+    QString detail = {}; ///< Beside the text, if there is room.
+    Tone detailTone = Tone::Faint;
+    std::optional<double> bar = {}; ///< From 0 to 1, in the swatch's colour.
+    Swatch swatch = {};
+    bool strong = false;
+};
+
+struct Column {
+    /// Names give way when room is short, and bars take what is left over.
+    enum class Kind { Words, Name, Number, Bar };
+
+    QString heading;
+    Kind kind = Kind::Words;
+    std::function<Cell(size_t item)> cell;
+    QString help = {};
+    std::function<QString(size_t item)> tip = {};
+    Swatch swatch = {};
+};
+
+/// Items under columns that work out their cells on demand. Unsorted, the items keep their own order.
+class TableModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// The sort outlasts this if its column does.
+    void setTable(size_t items, std::vector<Column> columns);
+    const std::vector<Column>& columns() const { return m_columns; }
+    Cell cell(const QModelIndex& index) const;
+    size_t itemAt(int row) const { return m_items[static_cast<size_t>(row)]; }
+    int rowOf(size_t item) const;
+    /// -1 if unsorted.
+    int sortColumn() const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    void sort(int column, Qt::SortOrder order) override;
+
+private:
+    void arrange();
+
+    std::vector<Column> m_columns;
+    std::vector<size_t> m_items;
+    std::optional<QString> m_sortHeading;
+    Qt::SortOrder m_sortOrder = Qt::AscendingOrder;
+};
+
+} // namespace gpuci::views

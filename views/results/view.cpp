@@ -1,0 +1,119 @@
+#include "views/results/view.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QEvent>
+#include <QSplitter>
+#include <QToolButton>
+
+namespace gpuci::views {
+
+View::View(const QString& name, Selection& selection)
+    : m_selection(selection)
+    , m_options(new QHBoxLayout)
+    , m_splitter(new QSplitter(Qt::Vertical))
+    , m_plot(new Plot(name + " plot"))
+{
+    setObjectName(name);
+    setAccessibleName(name);
+    m_options->setContentsMargins(8, 5, 8, 5);
+    m_options->setSpacing(8);
+    m_options->addStretch();
+    m_splitter->addWidget(m_plot);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addLayout(m_options);
+    layout->addWidget(m_splitter, 1);
+    connect(&selection, &Selection::changed, this, [this](bool newDigest) {
+        if (newDigest && !isVisible()) {
+            forget();
+            m_plot->setChart(Chart::nothing({}, {}));
+        }
+        invalidate(newDigest);
+    });
+}
+
+void View::offer(const QList<QAction*>& plotActions, bool buttons)
+{
+    m_plot->setContextMenuPolicy(Qt::ActionsContextMenu);
+    m_plot->addActions(plotActions);
+    if (!buttons)
+        return;
+    auto* row = new QHBoxLayout;
+    row->setSpacing(0);
+    for (QAction* action : plotActions) {
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        button->setAutoRaise(true);
+        row->addWidget(button);
+    }
+    m_options->addLayout(row);
+}
+
+void View::invalidate(bool rebuild)
+{
+    m_stale = true;
+    m_rebuild = m_rebuild || rebuild;
+    if (isVisible())
+        catchUp();
+}
+
+void View::catchUp()
+{
+    if (!std::exchange(m_stale, false))
+        return;
+    if (m_selection.current().row != nullptr || worksWithoutRows()) {
+        refresh(std::exchange(m_rebuild, false));
+    } else {
+        forget();
+        draw(Chart::nothing({}, {}));
+    }
+}
+
+void View::draw(Chart chart)
+{
+    m_plot->setChart(std::move(chart));
+    Q_EMIT redrawn();
+}
+
+void View::addOption(QWidget* widget, int stretch)
+{
+    m_options->insertWidget(m_options->count() - 1, widget, stretch);
+}
+
+Chooser* View::addChooser(const QString& name, const QStringList& choices)
+{
+    auto* chooser = new Chooser(name, choices);
+    chooser->setObjectName(name);
+    addOption(chooser);
+    // Queued, so that the view's own handlers of the choice come first.
+    connect(chooser, &QComboBox::activated, this, [this] { invalidate(true); }, Qt::QueuedConnection);
+    return chooser;
+}
+
+QCheckBox* View::addSwitch(const QString& label, const QString& help, bool on)
+{
+    auto* box = new QCheckBox(label);
+    box->setObjectName(label);
+    box->setToolTip(help);
+    box->setAccessibleDescription(help);
+    box->setChecked(on);
+    addOption(box);
+    connect(box, &QCheckBox::clicked, this, [this] { invalidate(true); }, Qt::QueuedConnection);
+    return box;
+}
+
+void View::showEvent(QShowEvent* /*event*/)
+{
+    catchUp();
+}
+
+void View::changeEvent(QEvent* event)
+{
+    // Later, when the children have the new palette too.
+    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)
+        QMetaObject::invokeMethod(this, [this] { invalidate(true); }, Qt::QueuedConnection);
+}
+
+} // namespace gpuci::views
