@@ -1,34 +1,21 @@
 #include "remote/job.h"
 
+#include "remote/script.h"
 #include "remote/text.h"
 
-#include <QDeadlineTimer>
-#include <QFile>
 #include <QJsonDocument>
-#include <QRandomGenerator>
 
 namespace gpuci::remote {
 namespace {
 
-constexpr qint64 heartbeatMilliseconds = 2000;
 constexpr qsizetype frameBytes = 1 << 20;
 constexpr qsizetype longestLine = 64 << 20;
 constexpr std::chrono::seconds greetingTimeout{60};
 
-// Means the same to sh, tcsh and fish. `read` takes exactly one line and leaves the rest.
-constexpr auto startCommand = R"(exec sh -c 'IFS= read -r supervisor; eval "$supervisor"')";
-
-QByteArray supervisorLine(const Environment& environment)
+/// How long the supervisor lives without a heartbeat.
+std::chrono::milliseconds heartbeatLimit(const Stream& stream)
 {
-    QString script = exports(environment.variables) + text("id={:016x}\n", QRandomGenerator::system()->generate64());
-    for (const char* name : {"messages", "processes", "cache", "lease", "supervisor"}) {
-        QFile file(text(":/remote/{}.sh", name));
-        file.open(QIODevice::ReadOnly);
-        while (!file.atEnd())
-            if (const QByteArray line = file.readLine().trimmed(); !line.startsWith('#'))
-                script += QString::fromUtf8(line) + '\n';
-    }
-    return text("eval \"$(printf %b {})\"\n", quote(script.replace('\\', R"(\\)").replace('\n', R"(\n)"))).toUtf8();
+    return std::chrono::seconds(40) + stream.longestPause();
 }
 
 } // namespace
@@ -47,10 +34,13 @@ QByteArray Reply::file(const QString& name) const
 
 Job::Job(Host& host, const Environment& environment, std::stop_token stop)
     : m_stop(std::move(stop))
-    , m_stream(host.start(startCommand, m_stop))
+    , m_stream(host.start(readAndRun, m_stop))
 {
     m_sinceHeartbeat.start();
-    m_stream->send(supervisorLine(environment));
+    m_quiet.start();
+    m_stream->send(
+        oneLine(exports(environment.variables) + text("id={} heartbeat_limit={}\n", newId(), heartbeatLimit(*m_stream).count() / 1000)
+            + bundledScripts({"messages", "processes", "cache", "lease", "supervisor"})));
     if (!environment.setup.isEmpty())
         queue("run_setup", {{"setup.sh", (exports(environment.variables) + environment.setup + '\n').toUtf8()}});
 }
@@ -89,24 +79,29 @@ void Job::upload(const std::vector<File>& files, const QString& command)
 
 void Job::finish(const Listener& listener, std::optional<std::chrono::seconds> silence)
 {
-    QElapsedTimer quiet;
-    quiet.start();
-    while (m_unfinished > 0) {
-        if (const auto line = nextLine()) {
-            dispatch(*line, listener);
-            if (m_greeted)
-                quiet.restart();
-            continue;
-        }
-        const std::chrono::milliseconds waited(quiet.elapsed());
-        if (!m_greeted && waited > greetingTimeout)
-            throw Error(Step::Folder,
-                text("the login shell never ran our command. Does a start-up file wait for input? It printed: {}",
-                    QString::fromUtf8(m_chatter)));
-        if (silence && waited > *silence)
-            throw Silence(text("the host said nothing for {} s", silence->count()));
-        pump();
+    m_quiet.restart();
+    m_outOfMemory = false;
+    while (!advance(listener, waitSlice))
+        if (silence && std::chrono::milliseconds(m_quiet.elapsed()) > *silence + m_stream->longestPause() && !m_received.contains('\n'))
+            throw Silence(text("the host said nothing for {} s", m_quiet.elapsed() / 1000));
+}
+
+bool Job::advance(const Listener& listener, std::chrono::milliseconds patience)
+{
+    if (m_unfinished == 0)
+        return true;
+    if (const auto line = nextLine()) {
+        dispatch(*line, listener);
+        if (m_greeted)
+            m_quiet.restart();
+    } else if (!m_greeted && std::chrono::milliseconds(m_quiet.elapsed()) > greetingTimeout + m_stream->longestPause()) {
+        throw Error(Step::Folder,
+            text("the login shell never ran our command. Does a start-up file wait for input? It printed: {}",
+                QString::fromUtf8(m_chatter)));
+    } else {
+        pump(patience);
     }
+    return m_unfinished == 0;
 }
 
 Reply Job::run(const QString& script, std::vector<File> files)
@@ -122,14 +117,15 @@ Reply Job::run(const QString& script, std::vector<File> files)
 void Job::pump(std::chrono::milliseconds patience)
 {
     throwIfStopped(m_stop);
-    if (m_sinceHeartbeat.hasExpired(heartbeatMilliseconds)) {
+    if (m_sinceHeartbeat.hasExpired(heartbeatLimit(*m_stream).count() / 20)) {
         m_stream->send("beat\n");
         m_sinceHeartbeat.restart();
     }
     try {
         m_received += m_stream->exchange(patience);
     } catch (const Error& error) {
-        explainEnd(error);
+        if (error.step() == Step::Link)
+            explainEnd(error);
         throw;
     }
     if (m_received.size() > longestLine && !m_received.contains('\n'))
@@ -178,12 +174,14 @@ void Job::dispatch(const QByteArray& line, const Listener& listener)
     const QString message = QString::fromUtf8(line);
     const QString key = message.section(' ', 1, 1);
     const QString value = message.section(' ', 2);
-    if (key == "fatal")
-        throw Error(Step::Folder, value);
-    if (key == "lost")
-        throw Error(Step::Link, value);
+    if (key == "fatal" || key == "lost") {
+        m_stream->explainFailure();
+        throw Error(key == "fatal" ? Step::Folder : Step::Link, value);
+    }
     if (key == "done")
         --m_unfinished;
+    else if (key == "out-of-memory")
+        m_outOfMemory = true;
     else if (key == "parcel")
         m_parcels.insert(value);
     else if (key == "file")

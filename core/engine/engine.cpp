@@ -49,6 +49,9 @@ public:
         const std::stop_callback forward(stop, [this] { m_stop.request_stop(); });
         for (const Target& target : m_request.targets)
             m_crews.emplace_back(target, m_prompter, m_request.settings.acceptNewHostKeys, m_stop.get_token(), runId);
+        for (Crew& crew : m_crews)
+            for (const Crew& other : m_crews)
+                crew.shareClusterWith(other);
         for (Crew& crew : m_crews) {
             crew.jobs = 1;
             start(crew, {portion});

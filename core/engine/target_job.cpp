@@ -3,6 +3,9 @@
 #include "core/compare/doubts.h"
 #include "core/engine/measuring.h"
 #include "core/engine/preparation.h"
+#include "remote/slurm/queue.h"
+
+#include <QScopeGuard>
 
 namespace gpuci {
 namespace {
@@ -33,6 +36,17 @@ QString keyOf(const CaseResult& row)
     return row.caseKey() + row.device.arch;
 }
 
+Status statusFor(const remote::Error& error)
+{
+    using Cause = remote::JobEnded::Cause;
+    const auto* ended = dynamic_cast<const remote::JobEnded*>(&error);
+    if (ended == nullptr || ended->cause() == Cause::Other)
+        return Status::Unreachable;
+    return ended->cause() == Cause::Cancelled ? Status::Cancelled
+        : ended->cause() == Cause::TimedOut   ? Status::Timeout
+                                              : Status::RuntimeError;
+}
+
 } // namespace
 
 TargetJob::TargetJob(const Request& request, Site& site, Share share, JobEvents events)
@@ -49,26 +63,28 @@ TargetJob::TargetJob(const Request& request, Site& site, Share share, JobEvents 
 
 void TargetJob::run()
 {
+    expectNominal();
+    // Cases that exist only on some devices fall to the first shard.
+    const bool idle =
+        backends().empty() || (m_share.task == 0 && m_expected.empty() && m_request.settings.shard.value_or(Shard()).index > 1);
+    if (m_share.task == 0 && m_share.slot == 0)
+        spread();
     if (m_share.slot == 0)
         skipUnwelcome();
-    std::vector<Group> nominal;
-    for (const Backend backend : backends()) {
-        const Station station = nominalStation(backend, m_target.gpu.isEmpty() ? "unknown" : m_target.gpu);
-        nominal.push_back({station, trialsFor(station), {}});
-    }
-    expect(std::exchange(nominal, {}));
 
     Status status = Status::Unreachable;
     QString reason;
     for (const bool lastTry : {false, true}) {
         try {
-            attempt();
+            if (!idle)
+                attempt();
             progress("done");
             return;
         } catch (const remote::Cancelled&) {
             status = Status::Cancelled;
             reason = "the run was stopped";
         } catch (const remote::Error& error) {
+            status = statusFor(error);
             reason = error.what();
             if (!lastTry && error.step() == remote::Step::Link && dynamic_cast<const remote::Silence*>(&error) == nullptr) {
                 progress(reason + "; connecting again");
@@ -97,15 +113,28 @@ void TargetJob::run()
     progress(nameOf(status));
 }
 
+/// Hands parts of a large matrix to further jobs, where the site has them.
+void TargetJob::spread()
+{
+    // Bare files are named with an eye on each other, so they stay in one job.
+    if (std::ranges::any_of(m_request.candidate->project.benchmarks, [](const Benchmark& each) { return each.name.isEmpty(); }))
+        return;
+    const int jobs = m_site.spread(m_expected.size(), m_share.cases.groups());
+    if (jobs == 1)
+        return;
+    for (int task = 1; task < jobs; ++task)
+        m_events.fork({m_share.cases.part({task + 1, jobs}), 0, static_cast<size_t>(task)});
+    m_share.cases = m_share.cases.part({1, jobs});
+    expectNominal();
+}
+
 void TargetJob::attempt()
 {
-    // Cases that exist only on some devices fall to the first shard.
-    if (backends().empty() || (m_expected.empty() && m_request.settings.shard.value_or(Shard()).index > 1))
-        return;
-
     progress("connecting");
     const auto host = m_site.host(m_outlet.progress);
     remote::Job job(*host, m_target.environment, m_site.stop());
+    m_job = &job;
+    const auto forget = qScopeGuard([this] { m_job = nullptr; });
     for (const Side* side : {m_request.candidate.get(), m_request.rerun()})
         for (const remote::Parcel* parcel : side != nullptr ? side->payload.parcels() : std::vector<const remote::Parcel*>())
             job.offer(*parcel);
@@ -219,6 +248,16 @@ void TargetJob::expect(const std::vector<Group>& groups)
                 m_expected.push_back(trial.result);
 }
 
+void TargetJob::expectNominal()
+{
+    std::vector<Group> nominal;
+    for (const Backend backend : backends()) {
+        const Station station = nominalStation(backend, m_target.gpu.isEmpty() ? "unknown" : m_target.gpu);
+        nominal.push_back({station, trialsFor(station), {}});
+    }
+    expect(nominal);
+}
+
 void TargetJob::skipUnwelcome()
 {
     for (const Benchmark& benchmark : m_request.candidate->project.benchmarks) {
@@ -245,6 +284,9 @@ void TargetJob::finish(Trial& trial)
         row.warnings << doubtsAbout(row);
         if (row.failed())
             row.check = CheckState::Unchecked;
+        if ((row.status == Status::RuntimeError || row.status == Status::CompileError) && m_job != nullptr && m_job->ranOutOfMemory())
+            row.error.prepend("out of memory: Linux killed a process during this step. Raise the limit of the Slurm job or the container, "
+                              "if it has one.\n");
         m_events.row(row, ofBaseline);
     }
     progress(m_activity);
@@ -253,7 +295,8 @@ void TargetJob::finish(Trial& trial)
 void TargetJob::progress(const QString& activity)
 {
     m_activity = activity;
-    m_events.progress({m_name, activity, static_cast<size_t>(m_finished.size()), m_expected.size()});
+    const QString name = m_share.task > 0 ? text("{}:{}", m_name, m_share.task) : m_name;
+    m_events.progress({name, activity, static_cast<size_t>(m_finished.size()), m_expected.size()});
 }
 
 std::set<Backend> TargetJob::backends() const

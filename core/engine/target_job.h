@@ -38,11 +38,14 @@ private:
         QString support;
     };
 
+    void spread();
     void attempt();
     std::vector<Group> plan(const Survey& surveyed);
     std::vector<Station> stationsFor(Backend backend, const BackendSurvey& surveyed);
     std::vector<Trial> trialsFor(const Station& station) const;
     void expect(const std::vector<Group>& groups);
+    /// The same, before the devices are known.
+    void expectNominal();
     void skipUnwelcome();
     void finish(Trial& trial);
     void progress(const QString& activity);
@@ -55,6 +58,7 @@ private:
     Share m_share;
     JobEvents m_events;
     Outlet m_outlet;
+    const remote::Job* m_job = nullptr; ///< During an attempt.
     QString m_name;
     size_t m_forks = 0;
     std::vector<CaseResult> m_expected; ///< As far as they are known.

@@ -39,6 +39,10 @@ marked_processes() {
     done 2>/dev/null
 }
 
+# set_deadline PID SECONDS, and lift_deadline with the same words. Neither starts a process; the watchdog tidies up.
+set_deadline() { true >"$job/deadline.$1.$2"; }
+lift_deadline() { echo lifted >"$job/deadline.$1.$2"; }
+
 # limit SECONDS COMMAND...: returns 124 if the watchdog had to end it.
 # shellcheck disable=SC2046
 limit() {
@@ -50,10 +54,10 @@ limit() {
   "$@" &
   limit_pid=$!
   unset GPUCI_STEP
-  true >"$job/deadline.$limit_pid.$limit_seconds"
+  set_deadline "$limit_pid" "$limit_seconds"
   wait "$limit_pid" 2>/dev/null
   limit_status=$?
-  rm -f "$job/deadline.$limit_pid.$limit_seconds"
+  lift_deadline "$limit_pid" "$limit_seconds"
   if [ "$limit_status" -gt 128 ]; then end_trees $(marked_processes "GPUCI_STEP=$limit_mark"); fi
   if [ -e "$job/late.$limit_pid" ]; then return 124; fi
   return "$limit_status"
@@ -65,10 +69,40 @@ enforce_deadlines() {
     if [ ! -e "$deadline" ]; then continue; fi
     pid=${deadline%.*}
     pid=${pid##*.}
+    if [ -s "$deadline" ]; then
+      set -- "$@" "$deadline"
+      unset "age_$pid"
+      continue
+    fi
     eval "age=\$((age_$pid += 1))"
     if [ "$age" -gt "${deadline##*.}" ]; then
       true >"$job/late.$pid"
       end_trees "$pid"
     fi
   done
+  if [ $# -gt 0 ]; then rm -f "$@"; fi
+}
+
+# Where Linux counts the processes of our control group that it killed for want of memory. A container
+# may see its own group at the top.
+find_memory_events() {
+  memory_events=/dev/null oom_kills=0
+  if [ ! -r /proc/self/cgroup ]; then return; fi
+  while IFS=: read -r _ controllers group; do
+    case $controllers in
+    '') set -- "$@" "/sys/fs/cgroup$group/memory.events" ;;
+    memory) set -- "$@" /sys/fs/cgroup/memory/memory.oom_control "/sys/fs/cgroup/memory$group/memory.oom_control" ;;
+    esac
+  done </proc/self/cgroup
+  for events; do
+    if [ -r "$events" ]; then memory_events=$events; fi
+  done
+}
+
+any_new_oom_kills() {
+  oom_kills_before=$oom_kills
+  while read -r event events; do
+    if [ "$event" = oom_kill ]; then oom_kills=$events; fi
+  done <"$memory_events"
+  [ "$oom_kills" != "$oom_kills_before" ]
 }

@@ -16,7 +16,11 @@ clean_up() {
   cd /
   if [ -e "$job/grew" ]; then grew=yes; fi
   rm -rf "$job" || { chmod -R u+w "$job" && rm -rf "$job"; }
-  if [ "${grew-}" = yes ]; then prune_cache </dev/null >/dev/null 2>&1 3>&- 4>&- & fi
+  if [ "${grew-}" = yes ]; then
+    prune_cache </dev/null >/dev/null 2>&1 3>&- 4>&- &
+    # Nothing outlives a container's first process, or a Slurm job.
+    if [ $$ = 1 ] || [ -n "${SLURM_JOB_ID-}" ]; then wait "$!"; fi
+  fi
 }
 
 finish() {
@@ -41,20 +45,26 @@ run_task() {
   if [ "$2" = parcel ]; then
     mkdir "parcel.$1" && (cd "parcel.$1" && tar xf "../$1.tar") && rm "$1.tar" && keep "parcel.$1" "$3"
   else
-    tar xf "$1.tar" || return
+    tar xf "$1.tar" && true >"$1.tar" || return
     if [ -s env.sh ]; then . ./env.sh; fi
     cd "$job" && . ./task.sh
   fi
 }
 
+# shellcheck disable=SC2317 # a task calls it
+more_tasks_wait() { [ -e "$job/$((number + 1)).tar" ]; }
+
 work() {
   export GPUCI_JOB="$id"
+  find_memory_events
+  any_new_oom_kills
   while read -r number kind name; do
     (run_task "$number" "$kind" "$name") </dev/null >task.log 2>&1 &
     echo "$!" >task.pid # it would outlive a worker that is killed
     wait "$!"
     status=$?
     true >task.pid
+    if any_new_oom_kills; then tell out-of-memory; fi
     if [ "$status" -eq 0 ]; then
       tell 'done'
     elif [ "$status" -gt 128 ]; then
@@ -67,7 +77,7 @@ work() {
 
 watch() {
   tick=0 silent=0
-  while [ "$silent" -lt 40 ] && kill -0 $$ && kill -0 "$worker"; do
+  while [ "$silent" -lt "$heartbeat_limit" ] && kill -0 $$ && kill -0 "$worker"; do
     sleep 1 3>&-
     tick=$((tick + 1)) silent=$((silent + 1))
     if [ -e beat ]; then rm -f beat && silent=0; fi
@@ -77,6 +87,7 @@ watch() {
   done
   kill -s KILL $$
   clean_up
+  if [ $$ = 1 ]; then kill -s TERM 1; fi # a container's first process cannot be killed from within
 }
 
 # dd is the one tool that never reads more than it is asked for, though it may read less.
