@@ -190,7 +190,7 @@ private:
         outline.points.emplace_back(outline.points.back().x(), 0);
         chart.traces.push_back(std::move(outline));
         m_tallest = std::max(m_tallest, peak);
-        addPoint(set, {place(set, set.median()), peak}, process ? 5 : 9);
+        addPoint(set, {place(set, set.median()), peak * 0.35}, process ? 5 : 9);
         if (set.focus) {
             for (const auto& [share, name] : percentiles) {
                 const double value = set.values->quantile(share);

@@ -11,8 +11,6 @@
 namespace gpuci::views {
 namespace {
 
-constexpr int pictureWidth = 900;
-
 /// The first metric of the first row that has one, in each row that has it.
 std::vector<Entry> firstMetricOf(const std::vector<Row>& rows)
 {
@@ -80,7 +78,8 @@ QString SvgPlotter::svg(Kind kind, const Run& run, std::span<const CaseResult* c
     const int panel = kind == Kind::Changes ? static_cast<int>(chart.lanes.size()) * Plot::laneHeight(m_canvas->fontMetrics())
         : kind == Kind::Sweep               ? 260
                                             : 170;
-    const QSize size(pictureWidth, m_canvas->roomAroundPanel(chart, pictureWidth) + panel);
+    const int width = kind == Kind::Changes ? 900 : 600;
+    const QSize size(width, m_canvas->roomAroundPanel(chart, width) + panel);
     m_canvas->setPalette(look.palette);
     m_canvas->setChart(std::move(chart));
     return svgOf(*m_canvas, size);

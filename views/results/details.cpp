@@ -73,9 +73,10 @@ Details::Details(Selection& selection)
 
 void Details::showEntry(const Entry& entry)
 {
-    setVisible(entry.row != nullptr);
-    if (entry.row == nullptr)
+    if (entry.row == nullptr) {
+        hide();
         return;
+    }
     const CaseResult& result = *entry.row->result;
     m_method->setWords(methodOf(entry), result.failsRun() ? Tone::Bad : Tone::Plain);
     m_machine->setWords(machineOf(result), Tone::Faint);
@@ -91,6 +92,7 @@ void Details::showEntry(const Entry& entry)
         const auto lines = std::clamp<qsizetype>(error.count('\n') + 1 + (error.size() / 100), 1, 6);
         m_error->setFixedHeight((static_cast<int>(lines) * m_error->fontMetrics().lineSpacing()) + 14);
     }
+    show();
 }
 
 } // namespace gpuci::views

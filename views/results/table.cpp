@@ -68,6 +68,26 @@ public:
     }
 };
 
+/// Sets its headings as far from the edges as the cells are.
+class Headings : public QHeaderView {
+public:
+    Headings()
+        : QHeaderView(Qt::Horizontal)
+    {
+        setSectionsClickable(true);
+        setTextElideMode(Qt::ElideMiddle);
+        setSortIndicatorClearable(true);
+        setSortIndicator(-1, Qt::AscendingOrder);
+    }
+
+protected:
+    void initStyleOptionForIndex(QStyleOptionHeader* option, int section) const override
+    {
+        QHeaderView::initStyleOptionForIndex(option, section);
+        option->text = option->textAlignment.testFlag(Qt::AlignRight) ? option->text + ' ' : ' ' + option->text;
+    }
+};
+
 } // namespace
 
 Table::Table(const QString& name, QWidget* parent)
@@ -75,6 +95,7 @@ Table::Table(const QString& name, QWidget* parent)
     , m_model(new TableModel(this))
 {
     setAccessibleName(name);
+    setHorizontalHeader(new Headings);
     setModel(m_model);
     setItemDelegate(new CellPainter(this));
     setSelectionBehavior(SelectRows);
@@ -87,10 +108,6 @@ Table::Table(const QString& name, QWidget* parent)
     verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     verticalHeader()->setMinimumSectionSize(1);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
-    horizontalHeader()->setHighlightSections(false);
-    horizontalHeader()->setTextElideMode(Qt::ElideMiddle);
-    horizontalHeader()->setSortIndicatorClearable(true);
-    horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
     setSortingEnabled(true);
     connect(horizontalHeader(), &QHeaderView::sectionResized, this, [this] { m_sizedByUser = m_sizedByUser || !m_fitting; });
 }
@@ -100,6 +117,7 @@ void Table::setTable(size_t items, std::vector<Column> columns)
     const QScopedValueRollback fitting(m_fitting, true);
     m_sizedByUser = m_sizedByUser && std::ranges::equal(columns, m_model->columns(), {}, &Column::heading, &Column::heading);
     const int scrolled = verticalScrollBar()->value();
+    m_widths.clear(); // the reset may bring a scroll bar, and so a resize
     m_model->setTable(items, std::move(columns));
     if (QHeaderView* header = horizontalHeader(); header->sortIndicatorSection() != m_model->sortColumn()) {
         const QSignalBlocker quiet(header);
@@ -118,7 +136,6 @@ void Table::measureColumns()
     QFont bold = font();
     bold.setBold(true);
     const QFontMetricsF strong(bold);
-    m_widths.clear();
     for (const Column& column : m_model->columns()) {
         const double heading =
             metrics.horizontalAdvance(column.heading) + (column.swatch.marker == Marker::None ? 0 : markerRoom + padding);
