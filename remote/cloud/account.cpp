@@ -107,19 +107,23 @@ SshAddress Account::admit(const Order& order, const Instance& instance, const Ke
     return retry(Tries::Many, [&] { return m_vendor->admit(order, instance, key); });
 }
 
-bool Account::askToTerminate(const QString& id)
+bool Account::askToTerminate(const QString& id, QString& refusal)
 try {
     retry(Tries::Many, [&] { m_vendor->terminate(id); });
     return true;
 } catch (const VendorError& error) {
-    if (error.kind != Kind::Missing)
+    // An instance that is in the midst of a change may refuse, and be willing or gone at the next look.
+    if (error.kind == Kind::Refused && error.status != 401 && error.status != 403)
+        refusal = text(" {}", error.what());
+    else if (error.kind != Kind::Missing)
         throw;
     return false;
 }
 
 bool Account::terminate(const QString& name, const QString& id)
 {
-    bool existed = !id.isEmpty() && askToTerminate(id);
+    QString refusal;
+    bool existed = !id.isEmpty() && askToTerminate(id, refusal);
     Patience patience(m_pace, 2min);
     // An instance can stay "terminating" for minutes. After a few looks, that word is confirmation enough.
     for (int look = 1;; ++look) {
@@ -133,9 +137,9 @@ bool Account::terminate(const QString& name, const QString& id)
         existed = true;
         for (const Instance& each : left)
             if (each.state != State::Leaving)
-                askToTerminate(each.id);
+                askToTerminate(each.id, refusal);
         if (!patience.wait())
-            throw VendorError(Kind::Unsure, text("{} still lists {} as {}.", m_provider, left.front().id, left.front().status));
+            throw VendorError(Kind::Unsure, text("{} still lists {} as {}.{}", m_provider, left.front().id, left.front().status, refusal));
     }
 }
 

@@ -38,7 +38,7 @@ private:
 
     template <class Call> auto retry(Tries tries, Call call);
     std::vector<Instance> named(const QString& name);
-    bool askToTerminate(const QString& id);
+    bool askToTerminate(const QString& id, QString& refusal);
 
     QString m_provider;
     Pace m_pace;
