@@ -11,7 +11,7 @@ using remote::HttpReply;
 using Machine = Fleet::Machine;
 using Object = QJsonObject;
 
-constexpr auto loopback = "127.0.0.1";
+constexpr auto sshdHost = "127.0.0.1";
 
 HttpReply json(const Object& body, int status = 200)
 {
@@ -41,7 +41,7 @@ std::vector<Route> runPod(Fleet& fleet)
 {
     const auto problem = [](int status, const QString& detail) { return json({{"status", status}, {"detail", detail}}, status); };
     const auto pod = [&fleet](const Machine& machine) {
-        const Object direct{{"host", loopback}, {"port", fleet.sshd.port()}, {"username", "tester"}};
+        const Object direct{{"host", sshdHost}, {"port", fleet.sshd.port()}, {"username", "tester"}};
         // RUNNING comes before the address does.
         const QString booting = machine.looksLeft == 0 ? "RUNNING" : "PROVISIONING";
         return Object{{"id", machine.id}, {"name", machine.name}, {"status", wordFor(machine, {booting, "RUNNING", "EXITED"})},
@@ -96,7 +96,7 @@ std::vector<Route> lambda(Fleet& fleet)
     const auto data = [](const QJsonValue& value) { return json({{"data", value}}); };
     const auto error = [](int status, const QString& code) { return json({{"error", Object{{"code", code}, {"message", "no"}}}}, status); };
     const auto instance = [](const Machine& machine) {
-        return Object{{"id", machine.id}, {"name", machine.name}, {"ip", runs(machine) ? QJsonValue(loopback) : QJsonValue()},
+        return Object{{"id", machine.id}, {"name", machine.name}, {"ip", runs(machine) ? QJsonValue(sshdHost) : QJsonValue()},
             {"status", wordFor(machine, {"booting", "active", "preempted", "terminating"})}, {"jupyter_token", "jupyter-secret"},
             {"instance_type", Object{{"price_cents_per_hour", machine.price * 100}}}};
     };
@@ -159,7 +159,7 @@ std::vector<Route> vastAi(Fleet& fleet)
         const Object direct{{"22/tcp", QJsonArray{Object{{"HostPort", QString::number(fleet.sshd.port())}}}}};
         const bool proxied = machine.id.toInt() % 2 == 0;
         return Object{{"id", machine.id.toInt()}, {"label", machine.name}, {"dph_total", machine.price},
-            {"actual_status", wordFor(machine, {"loading", "running", "offline"})}, {proxied ? "ssh_host" : "public_ipaddr", loopback},
+            {"actual_status", wordFor(machine, {"loading", "running", "offline"})}, {proxied ? "ssh_host" : "public_ipaddr", sshdHost},
             {proxied ? "ssh_port" : "ports", proxied ? QJsonValue(fleet.sshd.port()) : QJsonValue(direct)}};
     };
     return {{"POST /vastai/api/v0/bundles/", Operation::Offers,
@@ -241,7 +241,7 @@ std::vector<Route> brev(Fleet& fleet)
             [&fleet](const Call&) {
                 const QString config = text("Host *\nHostname {}\nPort {}\nUser tester\nIdentityFile \"{}\"\nIdentitiesOnly yes\n"
                                             "StrictHostKeyChecking no\nUserKnownHostsFile /dev/null\nForwardAgent yes\nRequestTTY yes\n",
-                    loopback, fleet.sshd.port(), fleet.ignoresKeys ? fleet.home + "/no-key" : fleet.sshd.userKey());
+                    sshdHost, fleet.sshd.port(), fleet.ignoresKeys ? fleet.home + "/no-key" : fleet.sshd.userKey());
                 writeFile(fleet.home + "/.brev/ssh_config", config.toUtf8());
                 return HttpReply{};
             }},

@@ -153,7 +153,7 @@ Finished runRole(const Sandbox& user, const QString& role)
 FaultSequence runFaultSequence(quint32 seed)
 {
     QRandomGenerator random(seed);
-    const QString provider = remote::cloudProviders[seed % 4];
+    const QString& provider = remote::cloudProviders[seed % 4];
     const int signal = std::array{0, SIGKILL, SIGKILL, SIGUSR1}[seed / 4 % 4];
     const bool freshRunner = seed / 4 % 4 == 2;
     const double cap = random.bounded(12) == 0 ? 0.3 : priceCap;

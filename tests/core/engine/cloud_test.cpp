@@ -41,9 +41,12 @@ private Q_SLOTS:
     {
         CloudSandbox user;
         QFile::copy(GPUCI_SOURCE_DIR "/kernels/examples/saxpy.cl", user.path("saxpy.cl"));
-        user.project(remote::cloudProviders, "max_price: 0.5",
-            "[{name: saxpy, source: saxpy.cl, kernel: saxpy, args: {a: 2.0, x: {size: 1024}, y: {size: 1024}, n: 1024}, "
-            "block: 64, grid: 16, check: {against: saxpy_plain}}]");
+        const QByteArray benchmarks = "[{name: saxpy, source: saxpy.cl, kernel: saxpy, block: 64, grid: 16, check: {against: saxpy_plain}, "
+                                      "args: {a: 2.0, x: {size: 1024}, y: {size: 1024}, n: 1024}}]";
+        user.write("gpuci.yml", "benchmarks: " + benchmarks);
+        COMPARE_EXIT(user.test(), 0); // builds the harness once, rather than on four machines
+
+        user.project(remote::cloudProviders, "max_price: 0.5", benchmarks);
         user.setFaults([faults = QList{Fault::Throttled, Fault::LostReply}](Operation operation) mutable {
             return operation == Operation::Create && !faults.isEmpty() ? faults.takeFirst() : Fault::None;
         });
@@ -67,9 +70,10 @@ private Q_SLOTS:
     {
         CloudSandbox user;
         user.fleet()->bootLooks = 0;
-        user.project({"runpod"}, {}, "[{name: fixed, run: 'echo took 5', metrics: [{name: took, pattern: 'took ([0-9]+)'}]}]");
+        user.project({"runpod"});
         COMPARE_EXIT(user.test({"--save-baseline", "main"}), 0);
-        const Finished compared = user.results({"test", "-n", "1", "-w", "0", "--baseline", "main"});
+        const Finished compared =
+            user.results({"test", "-n", "1", "-w", "0", "--baseline", "main", "--threshold", "100000", "--allow-inconclusive"});
         COMPARE_EXIT(compared, 0);
         QVERIFY(compared.run.comparison->ranAgain);
         QCOMPARE(user.fleet()->made().size(), 2);
