@@ -12,7 +12,7 @@ namespace gpuci::commands {
 
 Request requestFor(const Options& options)
 {
-    return makeRequest(options.selection, options.settings, console::warn);
+    return makeRequest(options.selection, options.settings, console::warn, interruption());
 }
 
 Measured runOnTerminal(const Request& request, const Options& options, bool record)

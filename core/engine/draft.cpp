@@ -1,6 +1,7 @@
 #include "core/engine/draft.h"
 
 #include "core/build/loader.h"
+#include "core/engine/site.h"
 #include "core/engine/survey.h"
 #include "core/plan/selection.h"
 #include "core/store/yaml_list.h"
@@ -115,14 +116,17 @@ void addBenchmarks(const QString& path, const QString& entries)
 std::vector<Draft> draftBenchmarks(const QStringList& files, const Project& project, const Target& target, remote::Prompter& prompter,
     bool acceptNewHostKeys, const std::stop_token& stop)
 {
+    if (target.order)
+        throw InputError(text("{} would have to be rented just to read a signature. Choose a machine that has the compiler.", target.name));
     const Subjects subjects{{}, resolve(files, Project::read({}, project.folder)).files};
     const Side side(withChoices(project, subjects, false, {}), DiskTree(project.folder));
     std::set<Backend> backends;
     QStringList names;
     for (const Benchmark& benchmark : side.project.benchmarks)
         backends.insert(benchmark.variants.front().backend);
-    const auto host = makeHost(target, prompter, acceptNewHostKeys);
-    remote::Job job(*host, target.environment, stop);
+    Site site(target, prompter, acceptNewHostKeys, stop);
+    const auto host = site.host([](const QString&) { });
+    remote::Job job(*host, target.environment, site.stop());
     const Survey surveyed = survey(job, backends, {Backend::Cuda, Backend::Hip}, [](const QString&) { });
 
     std::vector<Draft> drafts;

@@ -57,9 +57,9 @@ private:
 
 } // namespace
 
-Request makeRequest(const Selection& selection, const Settings& settings, const Warn& warn)
+Request makeRequest(const Selection& selection, const Settings& settings, const Warn& warn, const std::stop_token& stop)
 {
-    Project project = select(openProject(selection.config), selection);
+    Project project = select(openProject(selection.config), selection, stop);
     Request request;
     request.targets = selectTargets(project, selection.targets);
     warn(project.warnings);

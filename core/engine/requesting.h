@@ -17,7 +17,7 @@ struct BaselineChoice {
 };
 
 /// The chosen benchmarks and targets, without a baseline.
-Request makeRequest(const Selection& selection, const Settings& settings, const Warn& warn);
+Request makeRequest(const Selection& selection, const Settings& settings, const Warn& warn, const std::stop_token& stop);
 
 /// Absent if nothing was chosen. Throws NoBaseline if what was chosen cannot be had.
 std::optional<Baseline> chosenBaseline(

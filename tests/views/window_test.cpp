@@ -1,0 +1,383 @@
+// The real window, from adding a machine to seeing a regression. SSH goes to a real sshd.
+
+#include "core/result/result_json.h"
+#include "tests/support/sshd.h"
+#include "tests/views/driving.h"
+#include "views/editor/editor_dock.h"
+#include "views/editor/editor_page.h"
+#include "views/machines/machine_dialog.h"
+#include "views/machines/machine_model.h"
+#include "views/projects/benchmark_model.h"
+#include "views/projects/draft_form.h"
+#include "views/projects/kernel_dialog.h"
+#include "views/results/results_pane.h"
+#include "views/runs/baseline_box.h"
+#include "views/runs/export_menu.h"
+#include "views/window/main_window.h"
+#include "views/window/notices.h"
+
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QCryptographicHash>
+#include <QDirIterator>
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QLabel>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QPointer>
+#include <QTextBrowser>
+#include <QTreeWidget>
+
+using namespace gpuci;
+using namespace gpuci::testing;
+using namespace gpuci::views;
+
+namespace {
+
+class Window : public MainWindow {
+public:
+    explicit Window(const QString& path = {}, const QString& recording = "none")
+        : MainWindow(recording)
+    {
+        new QAbstractItemModelTester(&machines(), this);
+        new QAbstractItemModelTester(&benchmarks(), this);
+        start(path);
+        show();
+        if (!QTest::qWaitFor([this] { return machines().rowCount() > 0; }, 60'000))
+            throw std::runtime_error("the project was not read");
+    }
+
+    MachineModel& machines() const { return part<MachineModel>(*this); }
+    BenchmarkModel& benchmarks() const { return part<BenchmarkModel>(*this); }
+    std::shared_ptr<const Run> shown() const { return part<ResultsPane>(*this).run(); }
+    QString notice() const { return part<Notices>(*this).message(); }
+    QString headline() const { return part<QLabel>(*this, "headline").text(); }
+    QString stateOf(const QString& name) const { return machines().machine(machines().rowOf(name)).state().words; }
+    bool running() const { return part<Runner>(*this).running(); }
+
+    void tickOnly(const QString& benchmark) const
+    {
+        benchmarks().tickAll(false);
+        benchmarks().setData(benchmarks().findItems(benchmark).at(0)->index(), Qt::Checked, Qt::CheckStateRole);
+    }
+
+    void measureBriefly(int processes) const
+    {
+        trigger(*this, "runSettings");
+        const QDialog& dialog = awaitDialog(*this, "settingsDialog");
+        fill(dialog, {{"runs", "3"}, {"warmup", "1"}, {"processes", QString::number(processes)}});
+        pressSave(dialog);
+    }
+
+    /// The result of the run that `start` leads to.
+    Run resultOf(const std::function<void()>& start) const
+    {
+        const auto before = shown();
+        start();
+        if (!QTest::qWaitFor([&] { return !running() && ((shown() && shown() != before) || notice().startsWith("Cannot")); }, 800'000)
+            || shown() == before)
+            throw std::runtime_error("nothing ran: " + notice().toStdString());
+        return *shown();
+    }
+
+    Run runToEnd() const
+    {
+        return resultOf([this] { trigger(*this, "run"); });
+    }
+
+    CodeEdit& editText(const QString& file, const QString& before, const QString& after) const
+    {
+        CodeEdit& code = part<EditorDock>(*this).open({file})->code();
+        code.moveCursor(QTextCursor::Start);
+        if (!code.find(before))
+            throw std::runtime_error("the file lacks " + before.toStdString());
+        QTest::keyClicks(&code, after);
+        return code;
+    }
+
+    void drop(const QString& path)
+    {
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(path)});
+        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDropEvent release({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(this, &enter);
+        QApplication::sendEvent(this, &release);
+    }
+};
+
+void addMachine(const Window& window, const RemoteSandbox& box)
+{
+    trigger(window, "addMachine");
+    const auto& dialog = awaitDialog<MachineDialog>(window);
+    fill(dialog, {{"name", "box"}, {"host", "box"}, {"tags", "lab, nightly"}, {"ssh_config", box.path("ssh_config")}});
+    for (const QString& name : box.hostVariables.keys())
+        part<QPlainTextEdit>(dialog, "env").appendPlainText(name + '=' + box.hostVariables[name]);
+    pressSave(dialog);
+}
+
+bool sleeps(const Sshd& server)
+{
+    return std::ranges::any_of(server.processes(), [](const auto& process) { return process.second.startsWith("sleep 900"); });
+}
+
+const CaseResult& rowOf(const Run& run, const QString& benchmark)
+{
+    return run.results.at(static_cast<size_t>(std::ranges::find(run.results, benchmark, &CaseResult::benchmark) - run.results.begin()));
+}
+
+const QByteArray scaling = "// Scales x.\n__kernel void scale(__global float* x, float a, int n)\n{\n    x[get_global_id(0)] *= a;\n}\n";
+
+} // namespace
+
+class WindowTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void fromANewMachineToARegressionAndBack()
+    {
+        if (QString(GPUCI_NVCC).isEmpty())
+            QSKIP("there is no nvcc");
+        RemoteSandbox box;
+        box.hostVariables.insert({{"GPUCI_WORK_DIR", sharedCache("host")}, {"NVCC", GPUCI_NVCC}, {"GPUCI_CUPTI", "off"},
+            {"PATH", GPUCI_SOURCE_DIR "/tests/support/scripted-driver:/usr/bin:/bin"},
+            {"LD_LIBRARY_PATH", GPUCI_BUILD_DIR "/tests/support/scripted-driver"}});
+        box.write("known_hosts", {});
+        // On the scripted driver a kernel takes a microsecond for each block.
+        box.write("k.cu", "__global__ void k(float* x, int n) { x[threadIdx.x] *= 2; }\n");
+        box.write("gpuci.yml",
+            "# Ours\nbenchmarks:\n- {name: k, source: k.cu, args: {n: 64}, grid: 100, block: 64}\n- {name: endless, run: sleep 900}\n");
+        becomeUserOf(box);
+        auto window = std::make_unique<Window>(box.path());
+        QCOMPARE(window->windowTitle(), "my café — gpuci-app");
+
+        addMachine(*window, box);
+        const QDialog& hostKey = awaitDialog(*window, "hostKeyDialog");
+        const QByteArray key = QByteArray::fromBase64(box.server.hostKey().section(' ', 1).toLatin1());
+        QCOMPARE(part<QLabel>(hostKey, "fingerprint").text(),
+            "SHA256:" + QCryptographicHash::hash(key, QCryptographicHash::Sha256).toBase64(QByteArray::OmitTrailingEquals));
+        click(hostKey, "confirm");
+        EVENTUALLY(window->stateOf("box") != "Checking…");
+        QCOMPARE(window->stateOf("box"), "Ready");
+        VERIFY_CONTAINS(part<QTextBrowser>(*window, "machineDetails").toPlainText(), "CUDA device");
+        VERIFY_CONTAINS(box.read("known_hosts"), box.server.hostKey());
+
+        window->machines().setData(window->machines().index(window->machines().rowOf("local")), Qt::Unchecked, Qt::CheckStateRole);
+        window->tickOnly("k");
+        window->measureBriefly(5);
+        const Run first = window->runToEnd();
+        QCOMPARE(first.results.size(), 1U);
+        QCOMPARE(first.results[0].target, "box");
+        QVERIFY(std::abs(first.results[0].metrics.at(0).value() - 100e-6) < 1e-9);
+        VERIFY_CONTAINS(first.command, "test k -t box --processes 5 --runs 3");
+
+        trigger(*window, "saveBaseline");
+        awaitDialog<QInputDialog>(*window).accept();
+        EVENTUALLY(part<BaselineBox>(*window).currentText() == "main");
+        window->editText(box.path("gpuci.yml"), "grid: 100", "grid: 120");
+        const Comparison slower = rowOf(window->runToEnd(), "k").metrics.at(0).comparison.value();
+        QVERIFY(slower.verdict == Verdict::Slower && std::abs(slower.change.value().value - 0.2) < 1e-4);
+        EVENTUALLY(window->headline().contains("Regression"));
+        QCOMPARE(part<ResultsPane>(*window).currentTab(), ResultsPane::Tab::Regressions);
+        QVERIFY(box.read("gpuci.yml").startsWith("# Ours\n"));
+
+        window->benchmarks().tickAll(true);
+        trigger(*window, "run");
+        EVENTUALLY(sleeps(box.server));
+        EVENTUALLY(part<QTreeWidget>(*window, "progress").topLevelItem(0)->text(2) != "preparing");
+        const Run stopped = window->resultOf([&] { trigger(*window, "stop"); });
+        QVERIFY(stopped.interrupted);
+        QCOMPARE(rowOf(stopped, "k").status, Status::Pass);
+        QCOMPARE(rowOf(stopped, "endless").status, Status::Cancelled);
+        EVENTUALLY(!sleeps(box.server));
+
+        trigger(*window, "run");
+        EVENTUALLY(sleeps(box.server));
+        part<EditorDock>(*window).hide();
+        QVERIFY(!window->close());
+        EVENTUALLY(!window->isVisible() && !sleeps(box.server));
+
+        window.reset();
+        window = std::make_unique<Window>();
+        EVENTUALLY(window->shown() && part<QTreeWidget>(*window, "runs").topLevelItemCount() == 4);
+        QVERIFY(window->shown()->interrupted && window->shown()->id != stopped.id);
+        QCOMPARE(rowOf(*window->shown(), "k").status, Status::Pass);
+        QCOMPARE(window->machines().ticked(), QStringList{"box"});
+        QCOMPARE(window->machines().machine(0).target.tags, (QStringList{"lab", "nightly"}));
+        QCOMPARE(part<BaselineBox>(*window).currentText(), "main");
+        QVERIFY(part<EditorDock>(*window).isHidden());
+        EVENTUALLY(window->stateOf("box") == "Ready");
+
+        for (const int row : {2, 3})
+            part<QTreeWidget>(*window, "runs").topLevelItem(row)->setSelected(true);
+        const Run compared = window->resultOf([&] { trigger(*window, "compareRuns"); });
+        QCOMPARE(compared.comparison.value().baseline, first.id);
+        QVERIFY(std::abs(rowOf(compared, "k").metrics.at(0).comparison.value().change.value().value - 0.2) < 1e-4);
+
+        part<QTreeWidget>(*window, "baselines").topLevelItem(0)->setSelected(true);
+        trigger(*window, "deleteBaseline");
+        click(awaitDialog<QMessageBox>(*window), "confirm");
+        EVENTUALLY(part<BaselineBox>(*window).currentText() == "Nothing");
+        QVERIFY(!QFile::exists(box.path(".gpuci/baselines/main.json")));
+    }
+
+    void asksOnlyWhenTheUserStartedIt()
+    {
+        RemoteSandbox box;
+        box.hostVariables["GPUCI_WORK_DIR"] = sharedCache("host");
+        QFile::remove(box.path("key"));
+        box.server.authorize(makeKey(box.path("key"), "ed25519", "open sesame"));
+        box.project("[{name: hello, run: echo hello}]", "setup: touch ~/visited");
+        becomeUserOf(box);
+        {
+            // A project's target waits for Run.
+            const Window window(box.path());
+            EVENTUALLY(window.stateOf("local") != "Checking…");
+            QCOMPARE(window.stateOf("box"), "Not checked");
+            QVERIFY(!box.server.log().contains("tester") && !QFile::exists(box.server.home("visited")));
+            window.measureBriefly(1);
+            const Run run = window.resultOf([&] {
+                trigger(window, "run");
+                for (const QString attempt : {"wrong", "open sesame"}) {
+                    const QDialog& dialog = awaitDialog(window, "secretDialog");
+                    QCOMPARE(part<QLineEdit>(dialog).echoMode(), QLineEdit::Password);
+                    QTest::keyClicks(&part<QLineEdit>(dialog), attempt);
+                    click(dialog, "confirm");
+                }
+            });
+            QCOMPARE(run.results.at(0).status, Status::Pass);
+            QVERIFY(QFile::exists(box.server.home("visited")));
+            QCOMPARE(window.runToEnd().results.at(0).status, Status::Pass);
+        }
+        // The user's own machine is probed at the start, but without a question.
+        writeFile(inventoryPath(), text("targets: [{{name: own, host: box, ssh_config: {}}}]", yaml(box.path("ssh_config"))).toUtf8());
+        const Window window(box.path());
+        EVENTUALLY(window.stateOf("own") != "Checking…");
+        QCOMPARE(window.stateOf("own"), "Needs you");
+        QVERIFY(window.findChild<QDialog*>() == nullptr);
+        for (QDirIterator files(box.path(".."), QDir::Files, QDirIterator::Subdirectories); files.hasNext();)
+            QVERIFY2(!contentOf(files.next()).contains("sesame"), qPrintable(files.filePath()));
+
+        // Stopping a run takes its question away.
+        trigger(window, "run");
+        const QPointer<QDialog> question = &awaitDialog(window, "secretDialog");
+        QVERIFY(window.resultOf([&] { trigger(window, "stop"); }).interrupted);
+        EVENTUALLY(!question || !question->isVisible());
+    }
+
+    void firstStartIsOneClickFromAResult()
+    {
+        const Sandbox box;
+        becomeUserOf(box);
+        Run measured;
+        {
+            Window window;
+            QCOMPARE(window.windowTitle(), "examples — gpuci-app");
+            QCOMPARE(window.machines().ticked(), QStringList{"local"});
+            QVERIFY(!part<QPushButton>(window, "seeRecorded").isVisible());
+            window.tickOnly("saxpy-opencl");
+            window.measureBriefly(1);
+            measured = window.resultOf([&] { click(window, "firstRun"); });
+            QCOMPARE(measured.results.at(0).check, CheckState::Passed);
+
+            trigger(window, "copyMarkdown");
+            EVENTUALLY(QApplication::clipboard()->text().contains("saxpy-opencl"));
+            for (const FormatInfo& format : formats()) {
+                trigger(window, QString("export") + format.flag);
+                auto& dialog = awaitDialog<QFileDialog>(window);
+                const QString path = box.path(text("out{}.{}", format.flag, format.suffix));
+                part<QLineEdit>(dialog, "fileNameEdit").setText(path);
+                static_cast<QDialog&>(dialog).accept();
+                EVENTUALLY(contentOf(path).contains("saxpy-opencl"));
+                QVERIFY(format.format != Format::Html || contentOf(path).contains("<svg"));
+            }
+        }
+        box.write("recorded.json", toJson(measured));
+        const Sandbox newcomer;
+        becomeUserOf(newcomer);
+        const Window window({}, box.path("recorded.json"));
+        QCOMPARE(window.resultOf([&] { click(window, "seeRecorded"); }).id, measured.id);
+        EVENTUALLY(std::ranges::any_of(window.findChildren<QLabel*>(),
+            [](const QLabel* label) { return label->isVisible() && (label->text() + label->toolTip()).contains("Recorded on"); }));
+    }
+
+    void aDroppedKernelIsDraftedRunAndWatched()
+    {
+        const Sandbox box;
+        box.write("scale.cl", scaling);
+        box.write("other.cl", scaling);
+        becomeUserOf(box);
+        Window window;
+        window.drop(box.path("scale.cl"));
+        const auto& dialog = awaitDialog<KernelDialog>(window);
+        EVENTUALLY(dialog.findChild<DraftForm*>());
+        QCOMPARE(part<QLineEdit>(dialog, "x.value").text(), "n");
+        QCOMPARE(part<QLineEdit>(dialog, "grid").text(), "ceil(n / 256)");
+        fill(dialog, {{"matrix", "N: [256, 512"}, {"n.value", "N"}, {"a.value", "2"}, {"bytes", "8 * n"}});
+        click(dialog, "confirm");
+        QVERIFY(dialog.isVisible() && !QFile::exists(box.path("gpuci.yml")));
+        fill(dialog, {{"matrix", "N: [256, 512]"}});
+        click(dialog, "confirm");
+        EVENTUALLY(window.benchmarks().rowCount() == 1);
+        box.write("gpuci.yml", box.read("gpuci.yml") + "  - {name: other, source: other.cl, args: {n: 256}}\n");
+        EVENTUALLY(window.benchmarks().rowCount() == 2);
+
+        window.measureBriefly(1);
+        trigger(window, "watch");
+        const Run all = window.runToEnd();
+        QCOMPARE(all.results.size(), 3U);
+        QCOMPARE(all.results[1].status, Status::Pass);
+        QCOMPARE(all.results[1].bytes, 8.0 * 512);
+
+        const CodeEdit& code = window.editText(box.path("scale.cl"), "*= a", "*= missing");
+        const Run broken = window.resultOf([&] { trigger(window, "saveFile"); });
+        QCOMPARE(broken.results.size(), 2U);
+        QCOMPARE(broken.results[0].status, Status::CompileError);
+        VERIFY_CONTAINS(code.diagnosticOn(4).value().message, "missing");
+        VERIFY_CONTAINS(window.notice(), "scale.cl:4:");
+
+        QCOMPARE(window.resultOf([&] { box.write("scale.cl", scaling); }).results.at(0).status, Status::Pass);
+        QVERIFY(!code.diagnosticOn(4) && window.notice().isEmpty());
+    }
+
+    void badFilesAreNamed()
+    {
+        const Sandbox box;
+        box.write("gpuci.yml", "timeout: 5\nthreshold: much\n");
+        box.write("bad.json", "{\"format\": 1, \"results\": 3}");
+        becomeUserOf(box);
+        Window window(box.path("gpuci.yml"));
+        VERIFY_CONTAINS(window.notice(), "gpuci.yml:2:");
+        click(window, "showInEditor");
+        EVENTUALLY(part<CodeEdit>(window).diagnosticOn(2));
+        window.editText(box.path("gpuci.yml"), "much", "3%");
+        QVERIFY(!window.close());
+        click(awaitDialog<QMessageBox>(window), "confirm");
+        EVENTUALLY(!window.isVisible() && window.notice().isEmpty());
+        QCOMPARE(box.read("gpuci.yml"), "timeout: 5\nthreshold: 3%\n");
+
+        window.open(box.path("bad.json"));
+        EVENTUALLY(window.notice().contains("bad.json"));
+        QVERIFY(!window
+                .resultOf([&] {
+                    part<Notices>(window).clear();
+                    window.open(GPUCI_SOURCE_DIR "/tests/data/format-1/result.json");
+                })
+                .results.empty());
+    }
+
+    void withoutADisplayItSaysWhatToDo()
+    {
+        Sandbox box;
+        box.environment.remove("DISPLAY");
+        box.environment.insert("QT_QPA_PLATFORM", "xcb");
+        const Finished window = box.run({});
+        COMPARE_EXIT(window, 2);
+        VERIFY_CONTAINS(window.text, "cannot open the window");
+        COMPARE_EXIT(box.run({"targets"}), 0);
+    }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"

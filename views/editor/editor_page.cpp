@@ -1,0 +1,122 @@
+#include "views/editor/editor_page.h"
+
+#include "core/project/project.h"
+#include "views/theme/banner.h"
+
+#include <QPushButton>
+#include <QVBoxLayout>
+
+namespace gpuci::views {
+
+EditorPage::EditorPage(const QString& path, QWidget* parent)
+    : QWidget(parent)
+    , m_file(path)
+    , m_banner(new Banner)
+    , m_code(new CodeEdit(Highlighter::languageOf(path)))
+{
+    m_code->setPlainText(m_file.content());
+    m_code->setAccessibleName(QFileInfo(path).fileName());
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(2);
+    layout->addWidget(m_banner);
+    layout->addWidget(m_code);
+    setFocusProxy(m_code);
+
+    m_watch.follow(path);
+    connect(&m_watch, &FileWatch::changed, this, &EditorPage::noticeOutsideEdit);
+    if (isYaml()) {
+        m_typed.setSingleShot(true);
+        m_typed.setInterval(400);
+        connect(m_code, &CodeEdit::textChanged, &m_typed, qOverload<>(&QTimer::start));
+        connect(&m_typed, &QTimer::timeout, this, &EditorPage::checkYaml);
+        checkYaml();
+    }
+}
+
+bool EditorPage::attempt(const std::function<void()>& action)
+{
+    try {
+        action();
+        return true;
+    } catch (const InputError& error) {
+        m_banner->showMessage(Tone::Bad, error.what());
+        return false;
+    }
+}
+
+bool EditorPage::save()
+{
+    if (!modified() && QFileInfo::exists(path()))
+        return true;
+    const bool saved = attempt([this] {
+        m_file.save(m_code->content());
+        m_code->document()->setModified(false);
+        m_banner->showMessage(Tone::Plain, {});
+    });
+    if (!saved)
+        noticeOutsideEdit();
+    return saved;
+}
+
+void EditorPage::noticeOutsideEdit()
+{
+    attempt([this] {
+        if (m_file.changedOutside())
+            modified() ? offerChoice() : takeTheirs();
+    });
+}
+
+void EditorPage::takeTheirs()
+{
+    m_file = TextFile(path());
+    m_code->replaceContent(m_file.content());
+    m_code->document()->setModified(false);
+    m_banner->showMessage(Tone::Plain, {});
+}
+
+void EditorPage::offerChoice()
+{
+    m_banner->showMessage(Tone::Doubtful, "Another program changed this file while you were editing it. Neither choice loses anything.");
+    QPushButton* theirs = m_banner->addButton("Load Theirs");
+    theirs->setObjectName("loadTheirs");
+    theirs->setToolTip("Undo brings your version back");
+    connect(theirs, &QPushButton::clicked, this, [this] { attempt([this] { takeTheirs(); }); });
+    QPushButton* mine = m_banner->addButton("Save Mine");
+    mine->setObjectName("saveMine");
+    mine->setToolTip("Their version is kept beside it, as a .orig file");
+    connect(mine, &QPushButton::clicked, this, [this] {
+        attempt([this] {
+            const QString copy = m_file.saveOver(m_code->content());
+            m_code->document()->setModified(false);
+            m_banner->showMessage(Tone::Plain, text("Saved. The other version is kept as {}.", QFileInfo(copy).fileName()));
+        });
+    });
+}
+
+void EditorPage::showDiagnostics(std::vector<Diagnostic> diagnostics)
+{
+    std::erase_if(diagnostics, [this](const Diagnostic& each) { return each.file != path(); });
+    if (!isYaml() || !diagnostics.empty())
+        m_code->setDiagnostics(diagnostics);
+    else
+        checkYaml();
+}
+
+/// machines.yml is a project file with only targets, so one reader serves both.
+void EditorPage::checkYaml()
+{
+    const QString file = path();
+    m_check.start(
+        [file, content = m_code->content().toUtf8()](const std::stop_token& /*stop*/) {
+            const QStringList warnings = Project::read(parseYaml(content, file), QFileInfo(file).dir()).warnings;
+            std::vector<Diagnostic> found = diagnosticsIn(warnings.join('\n'), {});
+            for (Diagnostic& each : found)
+                each.warning = true;
+            return found;
+        },
+        [this](const std::vector<Diagnostic>& found) { m_code->setDiagnostics(found); },
+        [this](const QString& error) { m_code->setDiagnostics(diagnosticsIn(error, {})); });
+}
+
+} // namespace gpuci::views

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/engine/request.h"
+
+#include <QDockWidget>
+
+class QPlainTextEdit;
+class QTreeWidget;
+class QTreeWidgetItem;
+
+namespace gpuci::views {
+
+/// How far each machine has come, beside what compilers and kernels print.
+class ProgressDock : public QDockWidget {
+    Q_OBJECT
+
+public:
+    explicit ProgressDock(QWidget* parent);
+
+    void begin(const QStringList& targets);
+    void showProgress(const Progress& progress);
+    /// Counts and logs a row that failed.
+    void showRow(const CaseResult& row);
+    /// `target` may be empty.
+    void log(const QString& target, const QString& words);
+    void end();
+
+private:
+    QTreeWidgetItem* itemFor(const QString& target);
+
+    QTreeWidget* m_machines;
+    QPlainTextEdit* m_log;
+    QMap<QString, QTreeWidgetItem*> m_items;
+    QMap<QString, int> m_failures;
+    QMap<QString, QString> m_lastError;
+};
+
+} // namespace gpuci::views

@@ -1,0 +1,171 @@
+#include "views/running/runner.h"
+
+namespace gpuci::views {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Output that the window has not caught up with is dropped beyond this, so a chatty kernel cannot fill the memory.
+constexpr qsizetype mostUnreadLog = 1 << 20;
+constexpr qsizetype longestLogPiece = 1 << 15;
+
+/// A word for --target also matches labels and tags, but a tick means one machine.
+void keepNamed(std::vector<Target>& targets, const QStringList& names)
+{
+    std::erase_if(targets, [&](const Target& target) { return !names.contains(target.name); });
+    if (const Target local = Target::local(); names.contains(local.name) && std::ranges::count(targets, local.name, &Target::name) == 0)
+        targets.push_back(local);
+}
+
+} // namespace
+
+class Runner::Relay : public Observer {
+public:
+    explicit Relay(Runner* runner)
+        : m_runner(runner)
+    {
+    }
+
+    void started(const Run& header) override { pass(&Runner::started, header); }
+    void progressed(const Progress& progress) override { pass(&Runner::progressed, progress); }
+    void finished(const CaseResult& row) override { pass(&Runner::measured, row); }
+
+    void logged(const QString& target, const QString& words) override
+    {
+        const bool flooded = m_runner->m_unreadLog > mostUnreadLog;
+        if (std::exchange(m_flooded, flooded) && flooded)
+            return;
+        const QString leftOut = "(some output is left out)\n";
+        const QString piece = flooded ? leftOut : words.size() > longestLogPiece ? leftOut + words.last(longestLogPiece) : words;
+        m_runner->m_unreadLog += piece.size();
+        m_runner->post([runner = m_runner, target, piece] {
+            runner->m_unreadLog -= piece.size();
+            Q_EMIT runner->logged(target, piece);
+        });
+    }
+
+    template <class News> void pass(void (Runner::*signal)(const News&), const News& news)
+    {
+        m_runner->post([runner = m_runner, signal, news] { (runner->*signal)(news); });
+    }
+
+private:
+    Runner* m_runner;
+    bool m_flooded = false;
+};
+
+Runner::Runner(std::shared_ptr<Questions> questions, QObject* parent)
+    : QObject(parent)
+    , m_questions(std::move(questions))
+{
+    // News comes in slices of time, so that input and painting get their turn.
+    m_tick.setInterval(40ms);
+    connect(&m_tick, &QTimer::timeout, this, [this] { deliver(QDeadlineTimer(20ms)); });
+}
+
+void Runner::start(const RunOrder& order, Scope scope)
+{
+    const auto work = [this, order, watch = scope == Scope::Changed ? m_watch : std::nullopt](const std::stop_token& stop) {
+        Relay relay(this);
+        const Warn warn = [&](const QStringList& warnings) { relay.pass(&Runner::warned, warnings); };
+        Request request = makeRequest(order.selection, order.settings, warn, stop);
+        keepNamed(request.targets, order.selection.targets);
+        request.baseline = chosenBaseline(order.baseline, request.candidate->project, order.selection, warn);
+        if (std::optional<Watch> next = watch) {
+            request.candidate = next->affected(*request.candidate);
+            post([this, next] {
+                if (m_watch && !m_watching.busy())
+                    m_watch = next;
+            });
+        }
+        DialogPrompter prompter(m_questions, stop);
+        return std::make_shared<const Run>(runRecorded(request, relay, prompter, stop, warn).run);
+    };
+    m_running.start(
+        work,
+        [this](const std::shared_ptr<const Run>& run) {
+            deliver(QDeadlineTimer::Forever);
+            Q_EMIT finished(run);
+            end();
+        },
+        [this](const QString& message) {
+            deliver(QDeadlineTimer::Forever);
+            Q_EMIT failed(message);
+            end();
+        });
+    m_tick.start();
+    Q_EMIT runningChanged(true);
+}
+
+void Runner::post(std::function<void()> news)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_news.push_back(std::move(news));
+}
+
+void Runner::deliver(QDeadlineTimer until)
+{
+    while (!until.hasExpired()) {
+        std::unique_lock lock(m_mutex);
+        if (m_news.empty())
+            return;
+        const std::function<void()> news = std::move(m_news.front());
+        m_news.pop_front();
+        lock.unlock();
+        news();
+    }
+}
+
+void Runner::end()
+{
+    m_tick.stop();
+    Q_EMIT runningChanged(false);
+    if (std::exchange(m_changed, false))
+        Q_EMIT filesChanged();
+    else if (m_watch && !m_watching.busy())
+        awaitChange();
+}
+
+void Runner::watch(const std::optional<Selection>& selection)
+{
+    m_watching.drop();
+    m_watch.reset();
+    m_changed = false;
+    if (!selection)
+        return;
+    // Unlike select(), this runs none of the project's scripts.
+    const auto gather = [chosen = *selection](const std::stop_token& /*stop*/) {
+        const Project project = openProject(chosen.config);
+        return Watch(
+            Side(withChoices(project, resolve(chosen.subjects, project), chosen.subjects.isEmpty(), {}), DiskTree(project.folder)));
+    };
+    const auto begin = [this](Watch watch) {
+        m_watch = std::move(watch);
+        awaitChange();
+    };
+    // A project that is broken is watched for its mending.
+    m_watching.start(gather, begin, [begin, file = selection->config](const QString& /*error*/) {
+        Project empty = Project::read({.where = {file}}, QFileInfo(file).dir());
+        begin(Watch(Side(empty, DiskTree(empty.folder))));
+    });
+}
+
+/// The thread gets a copy of the watch, and hands it back with the changes in it.
+void Runner::awaitChange()
+{
+    m_watching.start(
+        [before = *m_watch](const std::stop_token& stop) {
+            Watch watch = before;
+            watch.waitForChange(stop);
+            return watch;
+        },
+        [this](Watch watch) {
+            m_watch = std::move(watch);
+            m_changed = running();
+            if (!running())
+                Q_EMIT filesChanged();
+        },
+        [this](const QString& message) { Q_EMIT failed(message); });
+}
+
+} // namespace gpuci::views

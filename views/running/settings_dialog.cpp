@@ -1,0 +1,128 @@
+#include "views/running/settings_dialog.h"
+
+#include "core/project/fields.h"
+#include "views/common/widgets.h"
+#include "views/theme/banner.h"
+
+#include <QCheckBox>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QRandomGenerator>
+
+namespace gpuci::views {
+namespace {
+
+/// Its text is read by the rules of the flag with the same name. Without a hint, it is a check box.
+struct Setting {
+    const char* name;
+    const char* label;
+    const char* hint;
+    void (*apply)(const Node&, RunOrder&);
+};
+
+const std::array<Setting, 9> settings{{
+    {"processes", "&Processes", "5, enough for a verdict",
+        [](const Node& node, RunOrder& order) { order.settings.processes = asCount(node, 1); }},
+    {"runs", "Timed &runs in each", "As many as it takes",
+        [](const Node& node, RunOrder& order) { order.settings.runs = asCount(node, 1); }},
+    {"warmup", "&Warm-up runs", "Until the time settles",
+        [](const Node& node, RunOrder& order) { order.settings.warmup = asCount(node, 0); }},
+    {"timeout", "Time&out", "The project's, or 120 s", [](const Node& node, RunOrder& order) { order.settings.timeout = asSeconds(node); }},
+    {"threshold", "&Threshold", "The project's, or 2%",
+        [](const Node& node, RunOrder& order) { order.settings.threshold = asPercent(node); }},
+    {"param", "Only these &values", "Such as N=4096, variant=tiled",
+        [](const Node& node, RunOrder& order) {
+            for (const QString& param : node.value.split(',', Qt::SkipEmptyParts))
+                order.selection.params << param.trimmed();
+            if (order.selection.params.filter("=") != order.selection.params)
+                throw InputError("write each value as NAME=VALUE");
+        }},
+    {"stored", "Judge by a baseline's &stored numbers, without running it again", nullptr,
+        [](const Node& node, RunOrder& order) { order.baseline.stored = asBool(node); }},
+    {"fail-fast", "Stop at the first &failure", nullptr, [](const Node& node, RunOrder& order) { order.settings.failFast = asBool(node); }},
+    {"no-shortcut", "Measure &identical code on both sides", nullptr,
+        [](const Node& node, RunOrder& order) { order.settings.shortcut = !asBool(node); }},
+}};
+
+void apply(const Setting& setting, const QString& value, RunOrder& order)
+{
+    if (!value.isEmpty())
+        setting.apply({.kind = Node::Kind::Scalar, .key = setting.name, .value = value}, order);
+}
+
+QString valueIn(const QDialog& dialog, const Setting& setting)
+{
+    if (setting.hint == nullptr)
+        return dialog.findChild<QCheckBox*>(setting.name)->isChecked() ? "true" : "";
+    return dialog.findChild<QLineEdit*>(setting.name)->text().trimmed();
+}
+
+} // namespace
+
+QDialog* settingsDialog(const QString& projectFile, QWidget* parent)
+{
+    auto* dialog = new QDialog(parent);
+    dialog->setObjectName("settingsDialog");
+    dialog->setWindowTitle("Run Settings");
+    dialog->setMinimumWidth(480);
+    auto* form = new QFormLayout(dialog);
+    form->addRow(plainLabel("These apply to this project's runs in the window. An empty field keeps its default."));
+    for (const Setting& setting : settings) {
+        const QString value = remembered().value(projectKey(projectFile, setting.name)).toString();
+        if (setting.hint == nullptr) {
+            auto* box = new QCheckBox(setting.label);
+            box->setObjectName(setting.name);
+            box->setChecked(!value.isEmpty());
+            form->addRow(box);
+        } else {
+            auto* line = new QLineEdit(value);
+            line->setObjectName(setting.name);
+            line->setPlaceholderText(setting.hint);
+            form->addRow(setting.label, line);
+        }
+    }
+    auto* problem = new Banner;
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
+    form->addRow(problem);
+    form->addRow(buttons);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [=] {
+        try {
+            RunOrder trial;
+            for (const Setting& setting : settings)
+                apply(setting, valueIn(*dialog, setting), trial);
+            for (const Setting& setting : settings)
+                remembered().setValue(projectKey(projectFile, setting.name), valueIn(*dialog, setting));
+            dialog->accept();
+        } catch (const InputError& error) {
+            problem->showMessage(Tone::Bad, error.what());
+        }
+    });
+    return dialog;
+}
+
+void applySettings(const QString& projectFile, RunOrder& order)
+{
+    order.settings.seed = QRandomGenerator::global()->generate();
+    // Any run in the window may be saved as a baseline afterwards.
+    order.settings.processes = processesForVerdict;
+    for (const Setting& setting : settings)
+        apply(setting, remembered().value(projectKey(projectFile, setting.name)).toString(), order);
+}
+
+QStringList settingsAsFlags(const RunOrder& order)
+{
+    QStringList words{"--processes", QString::number(order.settings.processes)};
+    for (const Setting& setting : settings) {
+        const QString flag = QString("--") + setting.name;
+        const QString value = remembered().value(projectKey(order.selection.config, setting.name)).toString();
+        if (value.isEmpty() || words.contains(flag) || (flag == "--stored" && order.baseline.saved.isEmpty()))
+            continue;
+        for (const QString& each : value.split(',', Qt::SkipEmptyParts))
+            words << (setting.hint != nullptr ? QStringList{flag, each.trimmed()} : QStringList{flag});
+    }
+    return words;
+}
+
+} // namespace gpuci::views

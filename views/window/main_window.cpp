@@ -1,0 +1,308 @@
+#include "views/window/main_window.h"
+
+#include "core/project/benchmark_reader.h"
+#include "core/report/wording.h"
+#include "views/common/widgets.h"
+#include "views/editor/editor_dock.h"
+#include "views/machines/machines_dock.h"
+#include "views/machines/rentals_panel.h"
+#include "views/projects/kernel_dialog.h"
+#include "views/projects/projects_dock.h"
+#include "views/results/results_pane.h"
+#include "views/running/progress_dock.h"
+#include "views/runs/baseline_box.h"
+#include "views/runs/export_menu.h"
+#include "views/runs/library.h"
+#include "views/runs/runs_dock.h"
+#include "views/theme/empty_state.h"
+#include "views/window/notices.h"
+
+#include <QCloseEvent>
+#include <QMimeData>
+#include <QPushButton>
+#include <QScreen>
+#include <QSplitter>
+#include <QStatusBar>
+
+namespace gpuci::views {
+namespace {
+
+constexpr int statusMilliseconds = 8000;
+
+bool isProject(const QFileInfo& file)
+{
+    return file.isDir() || QStringList{"yml", "yaml"}.contains(file.suffix(), Qt::CaseInsensitive);
+}
+
+/// The docks' own; the results pane keeps its splitters itself.
+QList<QSplitter*> splittersOf(const QMainWindow& window)
+{
+    QList<QSplitter*> splitters;
+    for (const QDockWidget* dock : window.findChildren<QDockWidget*>())
+        splitters << dock->findChildren<QSplitter*>();
+    splitters.removeIf([](const QSplitter* each) { return !each->objectName().endsWith("Splitter"); });
+    return splitters;
+}
+
+} // namespace
+
+MainWindow::MainWindow(QString recording)
+    : m_recording(std::move(recording))
+    , m_questions(std::make_shared<Questions>(this))
+    , m_notices(new Notices)
+    , m_results(new ResultsPane)
+    , m_projects(new ProjectsDock(this))
+    , m_machines(new MachinesDock(m_questions, this))
+    , m_progress(new ProgressDock(this))
+    , m_runs(new RunsDock(this))
+    , m_editor(new EditorDock(this))
+    , m_baseline(new BaselineBox)
+    , m_export(new ExportMenu(m_results, this))
+    , m_library(new Library(m_results, this))
+    , m_runner(new Runner(m_questions, this))
+    , m_state(plainLabel())
+{
+    setWindowTitle("gpuci-app");
+    setWindowIcon(QIcon(":/icons/gpuci-app.svg"));
+    setAcceptDrops(true);
+    setCentralWidget(column({m_notices, m_results}));
+    m_state->setObjectName("state");
+    m_state->setWordWrap(false);
+    statusBar()->addPermanentWidget(m_state);
+    createRunActions();
+    createToolBar();
+    createMenus();
+    connectParts();
+    connectRunner();
+    restoreLayout();
+    enableActions();
+}
+
+void MainWindow::connectParts()
+{
+    const auto tell = [this](const QString& message) { statusBar()->showMessage(message, statusMilliseconds); };
+    connect(m_notices, &Notices::editRequested, this, &MainWindow::edit);
+    connect(m_results, &ResultsPane::shown, this, &MainWindow::enableActions);
+    connect(m_results, &ResultsPane::openRunRequested, m_library, &Library::open);
+    connect(m_results, &ResultsPane::compareRunsRequested, m_library, &Library::compare);
+    connect(m_projects, &ProjectsDock::loaded, this, &MainWindow::showProject);
+    connect(m_projects, &ProjectsDock::ticksChanged, this, &MainWindow::renewWatch);
+    connect(m_projects, &ProjectsDock::openRequested, this, &MainWindow::open);
+    connect(m_projects, &ProjectsDock::editRequested, this, &MainWindow::edit);
+    connect(m_machines, &MachinesDock::editRequested, this, &MainWindow::edit);
+    connect(m_machines, &MachinesDock::failed, this, &MainWindow::fail);
+    connect(&m_machines->model(), &MachineModel::dataChanged, this, &MainWindow::showState);
+    connect(&m_machines->rentals(), &RentalsPanel::told, this, [this](const QString& message) { m_notices->tell(Tone::Plain, message); });
+    connect(&m_machines->rentals(), &RentalsPanel::alarmed, m_notices, &Notices::alarm);
+    connect(m_runs, &RunsDock::openRequested, m_library, &Library::open);
+    connect(m_runs, &RunsDock::compareRequested, m_library, &Library::compare);
+    connect(m_runs, &RunsDock::deleteRequested, m_library, &Library::askToDeleteBaseline);
+    connect(m_runs, &RunsDock::failed, this, &MainWindow::fail);
+    connect(m_export, &ExportMenu::told, this, tell);
+    connect(m_export, &ExportMenu::failed, this, &MainWindow::fail);
+    connect(m_library, &Library::failed, this, &MainWindow::fail);
+    connect(m_library, &Library::baselineSaved, this, [this, tell](const QString& name, size_t rows, const QStringList& leftOut) {
+        m_baseline->choose({.saved = name});
+        m_runs->refresh();
+        tell(text("Saved {} as the baseline {}. The next run is compared with it.", counted(static_cast<qsizetype>(rows), "row"), name));
+        if (!leftOut.isEmpty())
+            m_notices->tell(Tone::Doubtful, "Left out of the baseline:\n" + leftOut.join('\n'));
+    });
+    connect(m_library, &Library::baselineDeleted, this, [this, tell](const QString& name) {
+        m_baseline->choose(m_baseline->choice().saved == name ? BaselineChoice() : m_baseline->choice());
+        m_runs->refresh();
+        tell(text("Deleted the baseline {}. It stays in the history.", name));
+    });
+}
+
+void MainWindow::arrangeDocks()
+{
+    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    for (QDockWidget* dock : findChildren<QDockWidget*>()) {
+        dock->setFloating(false);
+        addDockWidget(dock == m_projects || dock == m_machines ? Qt::LeftDockWidgetArea : Qt::BottomDockWidgetArea, dock);
+        dock->show();
+    }
+    tabifyDockWidget(m_progress, m_runs);
+    tabifyDockWidget(m_runs, m_editor);
+    m_progress->raise();
+    resizeDocks({m_projects}, {290}, Qt::Horizontal);
+    resizeDocks({m_projects, m_machines, m_progress}, {330, 390, 170}, Qt::Vertical);
+}
+
+void MainWindow::restoreLayout()
+{
+    const QSettings saved = remembered();
+    if (!restoreGeometry(saved.value("layout/geometry").toByteArray()))
+        resize(QSize(1280, 800).boundedTo(screen()->availableSize()));
+    arrangeDocks();
+    restoreState(saved.value("layout/docks").toByteArray());
+    m_results->restoreState(saved.value("layout/results").toByteArray());
+    for (QSplitter* splitter : splittersOf(*this))
+        splitter->restoreState(saved.value("layout/" + splitter->objectName()).toByteArray());
+}
+
+void MainWindow::saveLayout() const
+{
+    QSettings saved = remembered();
+    saved.setValue("layout/geometry", saveGeometry());
+    saved.setValue("layout/docks", saveState());
+    saved.setValue("layout/results", m_results->saveState());
+    for (const QSplitter* splitter : splittersOf(*this))
+        saved.setValue("layout/" + splitter->objectName(), splitter->saveState());
+}
+
+void MainWindow::start(const QString& path)
+{
+    if (const QFileInfo file(path); !file.exists() || !isProject(file)) {
+        const QStringList recent = ProjectsDock::recent();
+        recent.isEmpty() ? openExamples() : openProject(recent.first());
+    }
+    if (!path.isEmpty())
+        open(path);
+    m_machines->rentals().reapAbandoned();
+}
+
+void MainWindow::open(const QString& path)
+{
+    const QFileInfo file(path);
+    if (!file.exists())
+        fail(text("There is no file or folder named {}.", path));
+    else if (isProject(file) && file != QFileInfo(inventoryPath()))
+        openProject(file.isDir() ? ProjectsDock::fileFor(path) : file.absoluteFilePath());
+    else if (file.suffix().toLower() == "json")
+        m_library->open(file.absoluteFilePath());
+    else if (backendOfFile(path))
+        addKernel(file.absoluteFilePath());
+    else
+        edit({file.absoluteFilePath()});
+}
+
+void MainWindow::openProject(const QString& file)
+{
+    if (m_runner->running()) {
+        fail("Another project cannot be opened during a run. Wait for its end, or stop it.");
+        return;
+    }
+    if (file != m_projects->file()) {
+        const QDir folder = QFileInfo(file).dir();
+        m_watch->setChecked(false);
+        m_postponed.reset();
+        m_notices->clear();
+        m_baseline->setProject(file);
+        m_runs->setProject(folder);
+        m_library->setProject(folder);
+        m_library->openLatest();
+        setWindowTitle(text("{} — gpuci-app", folder.dirName()));
+    }
+    m_projects->open(file);
+    enableActions();
+}
+
+void MainWindow::openExamples()
+{
+    attempt("Cannot set up the examples: ", [this] {
+        const QString file = installExamples();
+        MachinesDock::tickAtFirst(file, {Target::local().name});
+        openProject(file);
+    });
+}
+
+void MainWindow::showProject(const QString& problem)
+{
+    const Project& project = m_projects->project();
+    m_machines->setProject(m_projects->file(), project);
+    if (m_notices->message() == m_projectNotice)
+        m_notices->clear();
+    if (const QString message = problem.isEmpty() ? project.warnings.join('\n') : problem; !message.isEmpty()) {
+        m_notices->tell(problem.isEmpty() ? Tone::Doubtful : Tone::Bad, QString(message).remove(project.folder.absolutePath() + '/'),
+            diagnosticsIn(message, project.folder));
+        m_projectNotice = m_notices->message();
+    }
+    if (project.benchmarks.empty())
+        m_results->emptyState()->setText("Nothing to run yet", "Drop a kernel file on this window, or edit the project file.");
+    else
+        m_results->emptyState()->setText("No results yet", "Run builds, checks and times the ticked benchmarks on the ticked machines.");
+    m_runButton->setVisible(!project.benchmarks.empty());
+    m_recordingButton->setVisible(QFileInfo::exists(m_recording) && project.folder.dirName() == "examples");
+    showState();
+    if (const auto scope = std::exchange(m_postponed, {}))
+        run(*scope);
+}
+
+void MainWindow::addKernel(const QString& source)
+{
+    if (!source.startsWith(QFileInfo(m_projects->file()).path() + '/'))
+        openProject(ProjectsDock::fileFor(QFileInfo(source).path()));
+    if (m_runner->running()) {
+        fail("A kernel cannot be added during a run, which its compiler would disturb.");
+        return;
+    }
+    std::vector<Target> compilers{Target::local()};
+    for (int row = 0; row < m_machines->model().rowCount(); ++row)
+        if (const Machine& machine = m_machines->model().machine(row); machine.origin != Machine::Origin::BuiltIn && !machine.target.order)
+            compilers.push_back(machine.target);
+    if (m_editor->saveAll())
+        openDialog(new KernelDialog(source, m_projects->file(), compilers, m_questions, m_drafting, this));
+}
+
+void MainWindow::edit(const Location& where)
+{
+    attempt("Cannot edit it: ", [&] {
+        if (where.file == m_projects->file() && !QFileInfo::exists(where.file))
+            writeFile(where.file, projectOrTemplate(where.file));
+        m_editor->open(where);
+        if (dockWidgetArea(m_editor) == Qt::BottomDockWidgetArea && m_editor->height() < height() / 3)
+            resizeDocks({m_editor}, {height() * 2 / 5}, Qt::Vertical);
+    });
+}
+
+void MainWindow::fail(const QString& message)
+{
+    const QDir& folder = m_projects->project().folder;
+    m_notices->tell(
+        Tone::Bad, QString(message).remove(folder.absolutePath() + '/'), diagnosticsIn(message + '\n' + message.section(": ", 1), folder));
+}
+
+void MainWindow::attempt(const QString& lead, const std::function<void()>& action)
+{
+    try {
+        action();
+    } catch (const InputError& error) {
+        fail(lead + error.what());
+    }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    if (m_editor->hasUnsaved()) {
+        event->ignore();
+        m_editor->settleUnsaved([this] { QTimer::singleShot(0, this, &QWidget::close); });
+        return;
+    }
+    m_watch->setChecked(false);
+    saveLayout();
+    // It closes once the machines have stopped, and the finished cases are in the history.
+    m_closing = m_runner->running();
+    event->setAccepted(!m_closing);
+    if (m_closing)
+        stop();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    if (std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile))
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    event->acceptProposedAction();
+    const QList<QUrl> urls = event->mimeData()->urls();
+    if (const auto first = std::ranges::find_if(urls, &QUrl::isLocalFile); first != urls.end())
+        open(first->toLocalFile());
+    if (urls.size() > 1)
+        statusBar()->showMessage("Only the first file was opened. Drop them one at a time.", statusMilliseconds);
+}
+
+} // namespace gpuci::views

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "core/store/examples.h"
+#include "views/running/runner.h"
+#include "views/theme/theme.h"
+
+#include <QMainWindow>
+
+class QLabel;
+class QPushButton;
+
+namespace gpuci::views {
+
+class BaselineBox;
+class EditorDock;
+class ExportMenu;
+class Library;
+class MachinesDock;
+class Notices;
+class ProgressDock;
+class ProjectsDock;
+class ResultsPane;
+class RunsDock;
+
+/// Holds the docks around the results, and passes what happens in one on to the others.
+/// Its menus are in menus.cpp, and its part in a run is in run_control.cpp.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    /// `recording` is a result to offer beside the examples, if that file exists.
+    explicit MainWindow(QString recording = recordedExamples);
+
+    /// Opens `path`. Unless that is a project, the last project opens first, or at first the examples.
+    void start(const QString& path = {});
+    /// A folder, a project file, a result, a kernel to add, or any other text to edit.
+    void open(const QString& path);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void connectParts();
+    void arrangeDocks();
+    void restoreLayout();
+    void saveLayout() const;
+
+    void openProject(const QString& file);
+    void openExamples();
+    void showProject(const QString& problem);
+    void addKernel(const QString& source);
+    void edit(const Location& where);
+    void fail(const QString& message);
+    /// Shows the message of an InputError after `lead`.
+    void attempt(const QString& lead, const std::function<void()>& action);
+
+    void createRunActions();
+    void createFileMenu();
+    void createViewMenu();
+    void createMenus();
+    void createToolBar();
+    void enableActions();
+
+    void connectRunner();
+    void run(Runner::Scope scope);
+    void stop();
+    void renewWatch();
+    void showRunning(bool running);
+    void showFinished(const std::shared_ptr<const Run>& finished);
+    void showState();
+
+    QString m_recording;
+    std::shared_ptr<Questions> m_questions;
+    Notices* m_notices;
+    ResultsPane* m_results;
+    ProjectsDock* m_projects;
+    MachinesDock* m_machines;
+    ProgressDock* m_progress;
+    RunsDock* m_runs;
+    EditorDock* m_editor;
+    BaselineBox* m_baseline;
+    ExportMenu* m_export;
+    Library* m_library;
+    Runner* m_runner;
+    QLabel* m_state;
+    QPushButton* m_runButton = nullptr;
+    QPushButton* m_recordingButton = nullptr;
+    QAction* m_run = nullptr;
+    QAction* m_stop = nullptr;
+    QAction* m_watch = nullptr;
+    QAction* m_settings = nullptr;
+    QAction* m_saveBaseline = nullptr;
+    Background m_drafting;
+    QString m_projectNotice; ///< What the banner said of the project file, to take it down once that is mended.
+    std::optional<Runner::Scope> m_postponed; ///< A run that waits for the project file to be read.
+    bool m_stopping = false;
+    bool m_closing = false;
+};
+
+} // namespace gpuci::views

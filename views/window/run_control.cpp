@@ -1,0 +1,218 @@
+// The main window's part in a run: what to ask the runner for, and where its news goes.
+
+#include "core/report/wording.h"
+#include "core/result/outcome.h"
+#include "remote/cloud/quote.h"
+#include "views/common/icons.h"
+#include "views/common/widgets.h"
+#include "views/editor/editor_dock.h"
+#include "views/machines/machines_dock.h"
+#include "views/projects/projects_dock.h"
+#include "views/results/results_pane.h"
+#include "views/running/progress_dock.h"
+#include "views/running/settings_dialog.h"
+#include "views/runs/baseline_box.h"
+#include "views/runs/library.h"
+#include "views/runs/runs_dock.h"
+#include "views/theme/empty_state.h"
+#include "views/window/main_window.h"
+#include "views/window/notices.h"
+
+#include <QApplication>
+#include <QPushButton>
+
+namespace gpuci::views {
+namespace {
+
+/// The command that does the same in a terminal, from the project's folder.
+QString commandOf(const RunOrder& order)
+{
+    const QFileInfo config(order.selection.config);
+    QStringList words{"test"};
+    for (const QString& subject : order.selection.subjects)
+        words << (QDir::isAbsolutePath(subject) ? config.dir().relativeFilePath(subject) : subject);
+    if (config.baseName() != "gpuci")
+        words << "-c" << config.fileName();
+    for (const QString& target : order.selection.targets)
+        words << "-t" << target;
+    if (!order.baseline.saved.isEmpty())
+        words << "--baseline" << order.baseline.saved;
+    if (!order.baseline.commit.isEmpty())
+        words << "--against" << order.baseline.commit;
+    return commandFor(words + settingsAsFlags(order));
+}
+
+std::vector<Diagnostic> diagnosticsOf(const Run& run, const QDir& folder)
+{
+    QStringList errors;
+    for (const CaseResult& row : run.results)
+        if (row.failed() && !row.error.isEmpty())
+            errors << row.error;
+    errors.removeDuplicates();
+    std::vector<Diagnostic> found = diagnosticsIn(errors.mid(0, 50).join('\n'), folder);
+    std::ranges::stable_partition(found, [](const Diagnostic& each) { return !each.warning; });
+    return found;
+}
+
+} // namespace
+
+void MainWindow::createRunActions()
+{
+    m_run = makeAction(this, {"run", "&Run", icon("run", Tone::Good), Qt::Key_F5, "Run the ticked benchmarks on the ticked machines"},
+        [this] { run(Runner::Scope::All); });
+    m_run->setShortcuts({Qt::Key_F5, Qt::CTRL | Qt::Key_R});
+    m_stop = makeAction(
+        this, {"stop", "&Stop", icon("stop", Tone::Bad), Qt::SHIFT | Qt::Key_F5, "Stop, and keep the finished cases"}, [this] { stop(); });
+    m_watch = makeAction(
+        this, {"watch", "&Watch", icon("watch"), Qt::CTRL | Qt::Key_F5, "Whenever a file is saved, run what it affects"}, [] { });
+    m_watch->setCheckable(true);
+    connect(m_watch, &QAction::toggled, this, &MainWindow::renewWatch);
+    m_settings = makeAction(this, {"runSettings", "Run Se&ttings…", icon("settings"), Qt::CTRL | Qt::Key_Comma},
+        [this] { openDialog(settingsDialog(m_projects->file(), this)); });
+    m_saveBaseline = makeAction(this, {"saveBaseline", "Save as &Baseline…", icon("baseline"), Qt::CTRL | Qt::Key_B}, [this] {
+        const QString chosen = m_baseline->choice().saved;
+        m_library->askToSaveBaseline(chosen.isEmpty() || chosen.contains('/') ? "main" : chosen);
+    });
+
+    m_runButton = m_results->emptyState()->addButton("Run");
+    m_runButton->setObjectName("firstRun");
+    m_runButton->setIcon(m_run->icon());
+    m_recordingButton = m_results->emptyState()->addButton("See a Recorded Run on Real GPUs");
+    m_recordingButton->setObjectName("seeRecorded");
+    m_recordingButton->hide();
+    connect(m_runButton, &QPushButton::clicked, m_run, &QAction::trigger);
+    connect(m_recordingButton, &QPushButton::clicked, this, [this] { m_library->openRecorded(m_recording); });
+}
+
+void MainWindow::connectRunner()
+{
+    connect(m_runner, &Runner::runningChanged, this, &MainWindow::showRunning);
+    connect(m_runner, &Runner::progressed, m_progress, &ProgressDock::showProgress);
+    connect(m_runner, &Runner::logged, m_progress, &ProgressDock::log);
+    connect(m_runner, &Runner::finished, this, &MainWindow::showFinished);
+    connect(m_runner, &Runner::filesChanged, this, [this] { run(Runner::Scope::Changed); });
+    connect(m_runner, &Runner::started, this, [this](const Run& header) {
+        m_results->beginRun(header);
+        m_progress->log({}, header.command);
+    });
+    connect(m_runner, &Runner::measured, this, [this](const CaseResult& row) {
+        m_progress->showRow(row);
+        m_results->addRow(row);
+    });
+    connect(m_runner, &Runner::warned, this, [this](const QStringList& warnings) {
+        const QString words = warnings.join('\n');
+        m_progress->log({}, words);
+        if (!warnings.isEmpty())
+            m_notices->tell(Tone::Doubtful, words, diagnosticsIn(words, m_projects->project().folder));
+    });
+    connect(m_runner, &Runner::failed, this, [this](const QString& message) {
+        m_progress->log({}, message);
+        m_editor->setDiagnostics(diagnosticsIn(message, m_projects->project().folder));
+        fail("Cannot run: " + message);
+        if (!m_results->run())
+            m_results->showRun(nullptr);
+    });
+}
+
+void MainWindow::run(Runner::Scope scope)
+{
+    if (m_runner->running())
+        return;
+    attempt("Cannot run: ", [&] {
+        // What the user sees in the editor is what they mean to run. A watch only answers a save.
+        if (scope == Runner::Scope::All && !m_editor->saveAll())
+            throw InputError("a file in the editor could not be saved.");
+        if (m_projects->catchUp()) {
+            m_postponed = scope;
+            return;
+        }
+        RunOrder order{m_projects->selection(), {}, m_baseline->choice()};
+        order.selection.targets = m_machines->model().ticked();
+        if (order.selection.targets.isEmpty())
+            throw InputError("no machine is ticked. Tick one under Machines.");
+        applySettings(m_projects->file(), order);
+        order.settings.command = commandOf(order);
+        if (scope == Runner::Scope::All)
+            renewWatch();
+        m_notices->clear();
+        m_progress->begin(order.selection.targets);
+        if (m_editor->visibleRegion().isEmpty() || !m_editor->hasFiles())
+            m_progress->raise();
+        m_runner->start(order, scope);
+    });
+    if (!m_runner->running() && !m_postponed)
+        renewWatch();
+}
+
+void MainWindow::stop()
+{
+    m_stopping = true;
+    m_runner->stop();
+    enableActions();
+    showState();
+}
+
+void MainWindow::renewWatch()
+{
+    std::optional<Selection> watched;
+    try {
+        if (m_watch->isChecked())
+            watched = m_projects->selection();
+    } catch (const InputError&) {
+        watched.reset(); // nothing is ticked, and the next tick leads here again
+    }
+    m_runner->watch(watched);
+    showState();
+}
+
+void MainWindow::showRunning(bool running)
+{
+    m_stopping = false;
+    m_library->setRunning(running);
+    m_projects->setRunning(running);
+    m_machines->setRunning(running || m_closing);
+    enableActions();
+    showState();
+    if (running)
+        return;
+    m_progress->end();
+    m_runs->refresh();
+    if (std::exchange(m_closing, false))
+        close();
+    else if (!m_watch->isChecked())
+        QApplication::alert(this);
+}
+
+void MainWindow::showFinished(const std::shared_ptr<const Run>& finished)
+{
+    m_results->showRun(finished);
+    const Outcome outcome(*finished, false);
+    m_progress->log({}, outcome.headline);
+    if (outcome.code == ExitCode::Regression && m_results->currentTab() == ResultsPane::Tab::Overview)
+        m_results->showTab(ResultsPane::Tab::Regressions);
+
+    const std::vector<Diagnostic> diagnostics = diagnosticsOf(*finished, m_projects->project().folder);
+    m_editor->setDiagnostics(diagnostics);
+    if (!diagnostics.empty()) {
+        const Diagnostic& first = diagnostics.front();
+        m_notices->tell(Tone::Bad, Location{QFileInfo(first.file).fileName(), first.line}.describe(first.message), diagnostics);
+    }
+    for (const Rent& rent : finished->rents) {
+        m_progress->log(rent.target, text("cost {}", remote::dollars(rent.dollars())));
+        if (!rent.problem.isEmpty()) {
+            m_notices->alarm(rent.problem);
+            m_closing = false; // it must be read
+        }
+    }
+}
+
+void MainWindow::showState()
+{
+    const QString machines = counted(m_machines->model().ticked().size(), "machine");
+    if (m_runner->running())
+        m_state->setText(m_stopping ? "Stopping…" : "Running…");
+    else
+        m_state->setText(m_watch->isChecked() ? "Watching: save a file to run what it affects" : machines + " ticked");
+}
+
+} // namespace gpuci::views
