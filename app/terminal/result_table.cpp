@@ -6,6 +6,8 @@
 #include "core/stats/inference.h"
 #include "remote/text.h"
 
+#include <map>
+
 namespace gpuci {
 namespace {
 
@@ -38,23 +40,31 @@ Cells figures(const CaseResult& row, const Metric& metric, bool verbose)
     const bool timed = metric.unit == "s";
     const double bandwidth = timed && row.bytes ? *row.bytes / value : 0;
     return {{formatValue(value, metric.unit)},
-        {values.size() > 1 ? text("{:.2f}%", 100 * std::sqrt(stats::variance(values)) / std::abs(value)) : ""},
+        {values.size() > 1 && value != 0 ? text("{:.2f}%", 100 * std::sqrt(stats::variance(values)) / std::abs(value)) : ""},
         {verbose ? formatValue(std::ranges::min(all), metric.unit) : ""}, {verbose ? formatValue(std::ranges::max(all), metric.unit) : ""},
         {bandwidth > 0 ? formatRate(bandwidth, "B") : ""},
         {bandwidth > 0 && row.device.peakBandwidth ? text("{:.0f}%", 100 * bandwidth / *row.device.peakBandwidth) : ""},
         {timed && row.flops ? formatRate(*row.flops / value, "FLOP") : ""}};
 }
 
-/// Its speed as a share of the yardstick's.
-Cell relative(const Metric& metric)
+/// Its speed over the yardstick's. Kernels are quoted as a share of a library's speed, programs as a speed-up.
+Cell relative(const Metric& metric, bool asFactor)
 {
     if (!metric.relative)
         return {};
     const auto [ratio, low, high] = *metric.relative;
+    const bool inverse = metric.better == Better::Lower;
+    const auto speed = [&](double value) {
+        const double factor = inverse ? 1 / value : value;
+        return asFactor ? text("{:.2f}", factor) : text("{:.1f}", 100 * factor);
+    };
+    const QString figure = speed(ratio) + (asFactor ? "x" : "%");
     if (!low || !high || *low == *high)
-        return {text("{:.1f}%", 100 / ratio)};
-    const QString interval = *low > 0 ? text("{:.1f} to {:.1f}", 100 / *high, 100 / *low) : text("over {:.1f}", 100 / *high);
-    return {text("{:.1f}% ({}{})", 100 / ratio, interval, *low <= 1 && 1 <= *high ? ", a tie" : "")};
+        return {figure};
+    const QString interval = !inverse ? text("{} to {}", speed(*low), speed(*high))
+        : *low > 0                    ? text("{} to {}", speed(*high), speed(*low))
+                                      : "over " + speed(*high);
+    return {text("{} ({}{})", figure, interval, *low <= 1 && 1 <= *high ? ", a tie" : "")};
 }
 
 Cell place(const Rank& rank)
@@ -75,10 +85,10 @@ Cells verdict(const Metric& metric)
     const bool measured = comparison.baselineValue.has_value();
     const Tone tone = std::array{
         Tone::Plain, Tone::Good, Tone::Bad, Tone::Doubtful, Tone::Doubtful, Tone::Faint}[static_cast<size_t>(comparison.verdict)];
-    return {{measured ? formatValue(comparison.baselineValue.value_or(0), metric.unit) : ""}, {measured ? formatChange(change.value) : ""},
-        {measured && change.low && change.high ? text("{} to {}", formatChange(*change.low), formatChange(*change.high)) : ""},
-        {measured ? text("{}+{}", comparison.baselineProcesses.size(), metric.processes.size()) : ""},
-        {nameOf(comparison.verdict).replace('_', ' ') + (comparison.identical ? " (identical code)" : ""), tone}};
+    const QString before = comparison.fixed ? QString() : text("{}+", comparison.baselineProcesses.size());
+    return {{measured ? formatValue(comparison.baselineValue.value_or(0), metric.unit) + (comparison.fixed ? " (fixed)" : "") : ""},
+        {measured ? formatChange(change.value) : ""}, {measured ? intervalWords(change) : ""},
+        {measured ? before + QString::number(metric.processes.size()) : ""}, {verdictWords(comparison), tone}};
 }
 
 const QStringList detailHeadings{
@@ -96,54 +106,85 @@ Cells details(const CaseResult& row)
                                           : "cached"}};
 }
 
-} // namespace
-
-QString statusWords(const CaseResult& row)
+/// Counters have a table of their own. A row with nothing to show still gets one line.
+std::vector<Metric> linesOf(const CaseResult& row)
 {
-    return row.needsInput ? "needs arguments" : nameOf(row.status).replace('_', ' ');
+    std::vector<Metric> shown;
+    if (row.status == Status::Pass)
+        std::ranges::copy_if(row.metrics, std::back_inserter(shown), [](const Metric& metric) { return !metric.counter; });
+    shown.resize(std::max<size_t>(shown.size(), 1));
+    return shown;
 }
+
+Cell status(const CaseResult& row, bool built)
+{
+    const Tone tone = row.failsRun() ? Tone::Bad : row.failed() ? Tone::Doubtful : row.status == Status::Pass ? Tone::Good : Tone::Faint;
+    return {built ? "built" : statusWords(row), tone};
+}
+
+} // namespace
 
 void printResultTable(const Run& run, bool verbose)
 {
     const std::vector<CaseResult>& rows = run.results;
     QStringList yardsticks;
     QStringList backends;
+    QStringList figureNames = figureHeadings;
     for (const CaseResult& row : rows) {
         if (!row.yardstick.isEmpty() && row.status == Status::Pass)
             yardsticks << row.yardstick;
         if (row.status != Status::Skipped)
             backends << row.device.backend;
+        if (std::ranges::any_of(row.metrics, [](const Metric& metric) { return !metric.counter && !conversionFactor(metric.unit, "s"); }))
+            figureNames.first() = ">Value";
     }
     yardsticks.removeDuplicates();
     backends.removeDuplicates();
     const std::vector<Rank> rivals = rankRivals(rows);
     const std::vector<Rank> devices = rankDevices(rows);
 
-    console::Table table(QStringList{"Benchmark", "Metric", "Target", "Back end", "Status"} + figureHeadings
-        + QStringList{"Cache", "Check", "Speed of " + (yardsticks.size() == 1 ? yardsticks.first() : "yardstick"), "Rank", "GPU rank"}
+    console::Table table(QStringList{"Benchmark", "Metric", "Target", "Back end", "Status"} + figureNames
+        + QStringList{"Cache", "Check",
+            (backends == QStringList{"program"} ? "Speed-up over " : "Speed of ")
+                + (yardsticks.size() == 1 ? yardsticks.first() : "yardstick"),
+            "Rank", "GPU rank"}
         + verdictHeadings + detailHeadings);
     for (size_t i = 0; i < rows.size(); ++i) {
         const CaseResult& row = rows[i];
         if (row.status == Status::Skipped && !verbose)
             continue;
-        const bool built = row.status == Status::Pass && row.metrics.empty();
-        for (const Metric& metric : row.metrics.empty() || row.status != Status::Pass ? std::vector<Metric>(1) : row.metrics) {
-            const bool timed = !metric.processes.empty();
-            Cells cells{{row.label()}, {metric.name == "time" ? "" : metric.name}, {row.target},
-                {backends.size() > 1 ? row.device.backend : ""},
-                {built ? "built" : statusWords(row),
-                    row.failed()                     ? Tone::Bad
-                        : row.status == Status::Pass ? Tone::Good
-                                                     : Tone::Faint}};
+        const bool built = row.status == Status::Pass && row.metrics.empty() && !row.passedAsTest();
+        const bool ran = row.status == Status::Pass && !built;
+        const std::vector<Metric> lines = linesOf(row);
+        for (const Metric& metric : lines) {
+            const bool ranked = &metric == &lines.front(); // rows are ranked by their first metric
+            Cells cells{{row.label()}, {metric.name == "time" && lines.size() == 1 ? "" : metric.name}, {row.target},
+                {backends.size() > 1 ? row.device.backend : ""}, status(row, built)};
             cells << figures(row, metric, verbose)
-                  << Cells{{timed ? row.cache : ""},
-                         {timed ? checkNames[static_cast<qsizetype>(row.check)] : "",
+                  << Cells{{ran ? row.cache : ""},
+                         {ran ? checkNames[static_cast<qsizetype>(row.check)] : "",
                              row.check == CheckState::Unchecked ? Tone::Doubtful : Tone::Plain},
-                         relative(metric), place(rivals[i]), place(devices[i])}
+                         relative(metric, row.device.backend == "program"), ranked ? place(rivals[i]) : Cell(),
+                         ranked ? place(devices[i]) : Cell()}
                   << verdict(metric) << (verbose || built ? details(row) : Cells(static_cast<size_t>(detailHeadings.size())));
             table.add(std::move(cells));
         }
     }
+    table.print();
+    console::say({});
+}
+
+void printSlowest(const Run& run, int count)
+{
+    std::multimap<double, const CaseResult*, std::greater<>> slowest;
+    for (const CaseResult& row : run.results)
+        if (row.elapsedSeconds)
+            slowest.emplace(*row.elapsedSeconds, &row);
+    if (count <= 0 || slowest.empty())
+        return;
+    console::Table table({"Slowest cases", "Target", "Status", ">Took"});
+    for (auto entry = slowest.begin(); entry != slowest.end() && count-- > 0; ++entry)
+        table.add({{entry->second->label()}, {entry->second->target}, status(*entry->second, false), {formatValue(entry->first, "s")}});
     table.print();
     console::say({});
 }

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "core/result/result.h"
+#include "core/report/wording.h"
 
 namespace gpuci {
 
 void printResultTable(const Run& run, bool verbose);
 
-QString statusWords(const CaseResult& row);
+/// The `count` cases that took longest, with all their processes.
+void printSlowest(const Run& run, int count);
 
 } // namespace gpuci

@@ -41,7 +41,7 @@ QStringList doubtsAbout(const CaseResult& row)
     if (tooManyInvalid(row))
         doubts << text("{} runs gave no valid time, and were left out", invalidRuns(row));
     for (const Metric& metric : row.metrics) {
-        const Samples values = metric.processValues();
+        const Samples values = metric.counter ? Samples() : metric.processValues();
         if (stats::hasTwoModes(values, modeGap))
             doubts << text("two modes: its processes lie near either {} or {}", formatValue(std::ranges::min(values), metric.unit),
                 formatValue(std::ranges::max(values), metric.unit));

@@ -59,6 +59,29 @@ std::vector<std::pair<const char*, QString>> causesIn(const CaseResult& row)
         {"compiler", device.compiler}};
 }
 
+/// A program that fails gives one row, in place of all that its output would have given.
+class FailedPrograms {
+public:
+    explicit FailedPrograms(const std::vector<CaseResult>& rows)
+    {
+        for (const CaseResult& row : rows)
+            if (row.failed() && row.device.backend == "program")
+                m_rows[row.benchmark].push_back(&row);
+    }
+
+    const CaseResult* standingFor(const CaseResult& row) const
+    {
+        const auto shared = [&](const Parameter& parameter) { return findParameter(row.params, parameter.name) != nullptr; };
+        for (const CaseResult* failed : m_rows.value(row.benchmark))
+            if (failed->device.name == row.device.name && std::ranges::all_of(failed->params, shared) && agree(failed->params, row.params))
+                return failed;
+        return nullptr;
+    }
+
+private:
+    QHash<QString, std::vector<const CaseResult*>> m_rows;
+};
+
 } // namespace
 
 Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseResult>& rows)
@@ -75,6 +98,8 @@ Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseRe
     for (const CaseResult& row : rows)
         casesByModel << row.caseKey() + row.device.name;
 
+    const FailedPrograms failedBefore(baseline);
+    const FailedPrograms failedNow(rows);
     Matching matching;
     for (const CaseResult& row : rows) {
         const auto likeness = [&](const CaseResult* other) {
@@ -87,12 +112,15 @@ Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseRe
         const std::vector<const CaseResult*> candidates = byCase.value(row.caseKey());
         const auto best = std::ranges::max_element(candidates, {}, likeness);
         matching.counterparts.push_back(best != candidates.end() && std::get<0>(likeness(*best)) ? *best : brokenFiles.value(row.source));
+        if (matching.counterparts.back() == nullptr)
+            matching.counterparts.back() = failedBefore.standingFor(row);
     }
     for (const CaseResult* row : matching.counterparts)
         if (row != nullptr)
             casesByModel << row->caseKey() + row->device.name;
     for (const CaseResult& row : baseline) {
-        if (!casesByModel.contains(row.caseKey() + row.device.name) && !row.failed() && row.error.isEmpty()) {
+        if (!casesByModel.contains(row.caseKey() + row.device.name) && !row.failed() && row.error.isEmpty()
+            && failedNow.standingFor(row) == nullptr) {
             casesByModel << row.caseKey() + row.device.name;
             matching.removed.push_back(&row);
         }

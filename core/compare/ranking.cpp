@@ -1,5 +1,6 @@
 #include "core/compare/ranking.h"
 
+#include "core/report/units.h"
 #include "core/stats/inference.h"
 
 #include <QHash>
@@ -12,7 +13,12 @@ constexpr double smallestLead = 0.005;
 
 bool measured(const CaseResult& row)
 {
-    return row.status == Status::Pass && !row.metrics.empty() && row.metrics.front().value() > 0;
+    return row.status == Status::Pass && !row.metrics.empty() && !row.metrics.front().counter && row.metrics.front().value() > 0;
+}
+
+double cost(const CaseResult& row)
+{
+    return row.metrics.front().value() * (row.metrics.front().better == Better::Lower ? 1 : -1);
 }
 
 QString benchmarkOnDevice(const CaseResult& row)
@@ -33,11 +39,28 @@ std::vector<const CaseResult*> yardsticks(const std::vector<CaseResult>& rows)
     std::vector<const CaseResult*> found(rows.size());
     for (size_t i = 0; i < rows.size(); ++i)
         for (const auto& [params, stick] : sticks[benchmarkOnDevice(rows[i])])
-            // Of a yardstick with parameters of its own, the fastest counts.
-            if (measured(rows[i]) && agree(params, rows[i].params)
-                && (found[i] == nullptr || stick->metrics.front().value() < found[i]->metrics.front().value()))
+            // Of a yardstick with parameters of its own, the best counts.
+            if (measured(rows[i]) && agree(params, rows[i].params) && (found[i] == nullptr || cost(*stick) < cost(*found[i])))
                 found[i] = stick;
     return found;
+}
+
+std::optional<Estimate> ratioOf(const Metric& metric, const Metric& yardstick)
+{
+    const auto factor = conversionFactor(yardstick.unit, metric.unit);
+    if (!factor)
+        return std::nullopt;
+    const Samples ours = metric.processValues();
+    Samples theirs = yardstick.processValues();
+    for (double& value : theirs)
+        value *= *factor;
+    Estimate ratio{stats::mean(ours) / stats::mean(theirs)};
+    if (&metric == &yardstick || std::min(ours.size(), theirs.size()) > 1) {
+        const double margin = &metric == &yardstick ? 0 : stats::independentChange(theirs, ours).margin(0.975);
+        ratio.low = std::max(ratio.value - margin, 0.0);
+        ratio.high = ratio.value + margin;
+    }
+    return ratio;
 }
 
 bool clearlyApart(const Samples& a, const Samples& b, size_t rivals)
@@ -84,16 +107,11 @@ void addRelatives(std::vector<CaseResult>& rows)
     for (size_t i = 0; i < rows.size(); ++i) {
         if (sticks[i] == nullptr)
             continue;
-        Metric& metric = rows[i].metrics.front();
-        const Samples theirs = sticks[i]->metrics.front().processValues();
-        const Samples ours = metric.processValues();
-        Estimate ratio{stats::mean(ours) / stats::mean(theirs)};
-        if (sticks[i] == &rows[i] || std::min(ours.size(), theirs.size()) > 1) {
-            const double margin = sticks[i] == &rows[i] ? 0 : stats::independentChange(theirs, ours).margin(0.975);
-            ratio.low = std::max(ratio.value - margin, 0.0);
-            ratio.high = ratio.value + margin;
+        for (Metric& metric : rows[i].metrics) {
+            const auto other = std::ranges::find(sticks[i]->metrics, metric.name, &Metric::name);
+            if (!metric.counter && metric.value() > 0 && other != sticks[i]->metrics.end() && other->value() > 0)
+                metric.relative = ratioOf(metric, *other);
         }
-        metric.relative = ratio;
     }
 }
 

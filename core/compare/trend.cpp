@@ -55,13 +55,18 @@ std::optional<double> creep(const Series& series, const std::vector<CaseResult>&
     const CaseResult* before = match(pinned, {row}).counterparts.front();
     if (before == nullptr || before->metrics.empty() || series.points.size() < recentRuns || !whyNotComparable(*before, row).isEmpty())
         return std::nullopt;
-    const Metric& metric = before->metrics.front();
+    const Metric& own = row.metrics.empty() ? before->metrics.front() : row.metrics.front();
+    const auto pinnedMetric = std::ranges::find(before->metrics, own.name, &Metric::name);
+    if (own.counter || pinnedMetric == before->metrics.end())
+        return std::nullopt;
+    const Metric& metric = *pinnedMetric;
     const Samples values = valuesOf(series);
     const double change = (stats::median(std::span(values).last(recentRuns))
                               * conversionFactor(series.unit, metric.unit).value_or(std::nan("")) / metric.value())
         - 1;
     const double worsening = metric.better == Better::Lower ? change : -change;
-    return std::isfinite(change) && worsening > row.threshold.value_or(defaultThreshold) ? std::optional(change) : std::nullopt;
+    return std::isfinite(change) && worsening > own.threshold.value_or(row.threshold.value_or(defaultThreshold)) ? std::optional(change)
+                                                                                                                 : std::nullopt;
 }
 
 } // namespace gpuci

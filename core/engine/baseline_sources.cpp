@@ -1,5 +1,6 @@
 #include "core/engine/baseline_sources.h"
 
+#include "core/plan/matrix_script.h"
 #include "core/store/baselines.h"
 #include "core/store/git.h"
 
@@ -13,6 +14,8 @@ public:
         : m_run(run)
         , m_folder(folder)
     {
+        for (const StoredFile& file : run.files)
+            m_paths << file.path;
     }
 
     std::optional<remote::File> find(const QString& path) const override
@@ -21,18 +24,22 @@ public:
         if (stored == m_run.files.end())
             return std::nullopt;
         if (stored->content)
-            return remote::File{path, *stored->content};
+            return remote::File{path, *stored->content, {}, stored->executable};
         auto file = DiskTree(m_folder).find(path);
         if ((!file || fileHash(*file) != stored->hash) && !m_run.commit.hash.isEmpty())
             file = GitTree(m_folder, m_run.commit.hash).find(path);
         if (!file || fileHash(*file) != stored->hash)
             throw InputError(text("{} was too large to keep in it, and has changed since", path));
+        file->executable = stored->executable;
         return file;
     }
+
+    QStringList list(const QString& folder) const override { return namesIn(folder, m_paths); }
 
 private:
     const Run& m_run;
     QDir m_folder;
+    QStringList m_paths;
 };
 
 /// Whether the user's choice of benchmarks covers one of this name. A bare file's can be any.
@@ -96,6 +103,7 @@ Baseline gitBaseline(const QString& ref, const Project& candidate, const Selecti
         const auto file = fileName.isEmpty() ? std::nullopt : tree.find(fileName);
         Node document = file ? parseYaml(file->content, ref + ':' + fileName) : Node();
         document.remove("targets");
+        adoptMatrices(document, candidate.document);
         const QStringList files = resolve(selection.subjects, candidate).files;
         Project project = withChoices(Project::read(document, candidate.folder), {{}, files}, true, selection);
         keepVariants(project, [&](const Benchmark& benchmark, const Variant& variant) {

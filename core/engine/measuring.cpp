@@ -1,6 +1,7 @@
 #include "core/engine/measuring.h"
 
 #include "core/engine/samples.h"
+#include "core/programs/program_runner.h"
 #include "kernels/harness/schedule_format.h"
 
 namespace gpuci {
@@ -9,6 +10,7 @@ namespace {
 using harness::TimerKind;
 
 constexpr size_t casesInBatch = 16;
+constexpr qint64 quickRoundMilliseconds = 1000;
 
 struct Pair {
     Trial* candidate;
@@ -58,6 +60,7 @@ public:
         : m_bench(bench)
         , m_request(request)
         , m_trials(trials)
+        , m_programs(bench, request)
         , m_random(request.settings.seed)
         , m_rows(std::max(countCases(request.candidate->project), trials.size() / 2) * request.targets.size())
     {
@@ -74,6 +77,8 @@ public:
             Pair& pair = m_pairs.emplace_back(trial, baseline.take(trial->result.caseKey()));
             pair.identical = request.settings.shortcut && trial->alive() && pair.comparing() && sameWork(*trial, *pair.baseline);
             trial->wanted = request.settings.processes;
+            if (trial->runner == Trial::Runner::Command)
+                m_programs.enlist(*trial, pair.baseline);
         }
         for (Trial* removed : baseline) {
             removed->end(Status::Skipped, {});
@@ -85,22 +90,30 @@ public:
     void run()
     {
         while (true) {
-            reportFinished();
+            for (Pair& pair : m_pairs)
+                reportIfFinished(pair);
             const std::vector<Pair*> batch = nextBatch();
             if (batch.empty())
-                return;
+                break;
             QElapsedTimer clock;
             clock.start();
             const auto before = standing();
-            runRound(m_bench, processesFor(batch));
+            if (batch.front()->candidate->runner == Trial::Runner::Command)
+                runPrograms(batch);
+            else
+                runRound(m_bench, processesFor(batch));
             if (standing() == before)
                 batch.front()->candidate->end(Status::RuntimeError, "its processes ended without a result");
             if (std::ranges::any_of(batch, [](const Pair* pair) { return pair->looks > 1; }))
                 m_extraSeconds += static_cast<double>(clock.elapsed()) / 1000;
+            // Quick programs share the cost of the lease; a slow one gives it up after each case.
+            m_programsInBatch = clock.hasExpired(quickRoundMilliseconds) ? 1 : std::min(4 * m_programsInBatch, casesInBatch);
             shareTimers();
             for (Pair* pair : batch)
                 lookAgainIfUndecided(*pair);
         }
+        for (Trial* warned : m_programs.cleanUp())
+            m_bench.outlet.finished(*warned);
     }
 
 private:
@@ -147,8 +160,11 @@ private:
             if (pair.missing() == 0 || (!batch.empty() && pair.candidate->runner != batch.front()->candidate->runner))
                 continue;
             batch.push_back(&pair);
-            // A program is a process by itself, so nothing is gained by making it wait for others.
-            if (batch.size() == casesInBatch || pair.candidate->runner != Trial::Runner::Harness)
+            // A program is a process by itself, so it gains little by waiting for others.
+            const Trial::Runner runner = pair.candidate->runner;
+            if (batch.size() >= (runner == Trial::Runner::Harness ? casesInBatch
+                        : runner == Trial::Runner::Command        ? m_programsInBatch
+                                                                  : 1))
                 break;
         }
         return batch;
@@ -178,45 +194,75 @@ private:
         return processes;
     }
 
+    /// Case by case, in the project's order, and each is reported as soon as it is done.
+    void runPrograms(const std::vector<Pair*>& batch)
+    {
+        std::vector<Trial*> runs;
+        for (Pair* pair : batch) {
+            for (const Process& process : processesFor({pair}))
+                runs.push_back(process.front());
+            if (pair->baseline != nullptr)
+                pair->baseline->wanted = pair->candidate->wanted;
+        }
+        m_programs.run(runs, [&](const Trial& changed) {
+            Pair& pair =
+                **std::ranges::find_if(batch, [&](const Pair* each) { return each->candidate == &changed || each->baseline == &changed; });
+            if (pair.baseline != nullptr && !pair.candidate->alive())
+                pair.baseline->wanted = 0;
+            lookAgainIfUndecided(pair);
+            reportIfFinished(pair);
+        });
+    }
+
     void lookAgainIfUndecided(Pair& pair) const
     {
         const Settings& settings = m_request.settings;
-        if (pair.missing() > 0 || !pair.candidate->alive() || !pair.comparing() || pair.looks >= settings.looks
+        const Trial& candidate = *pair.candidate;
+        const int looks = pair.comparing() ? settings.looks : candidate.runner == Trial::Runner::Command ? looksAtReference : 1;
+        if (pair.missing() > 0 || pair.reported || candidate.rows.empty() || candidate.processes < 2 || pair.looks >= looks
             || m_extraSeconds >= settings.extraSeconds)
             return;
-        if (settings.processes > 1 && moreProcessesCouldDecide(pair.baseline->rows, pair.candidate->rows, m_request.judging(), m_rows)) {
+        const auto judged = static_cast<size_t>(std::ranges::count(candidate.rows.front().metrics, false, &Metric::counter));
+        if (moreProcessesCouldDecide(
+                pair.comparing() ? pair.baseline->rows : std::vector<CaseResult>(), candidate.rows, m_request.judging(), m_rows * judged)) {
             ++pair.looks;
             pair.candidate->wanted *= 2;
         }
     }
 
-    void reportFinished()
+    void reportIfFinished(Pair& pair)
     {
-        for (Pair& pair : m_pairs) {
-            if (std::exchange(pair.reported, pair.missing() == 0) || !pair.reported)
-                continue;
-            Trial& candidate = *pair.candidate;
-            if (pair.identical) {
-                // It stands for the baseline, with no samples of its own.
-                pair.baseline->rows = candidate.rows;
-                for (CaseResult& row : pair.baseline->rows) {
-                    row.code.sourceHash = pair.baseline->result.code.sourceHash;
-                    row.code.flags = pair.baseline->result.code.flags;
-                    row.metrics.clear();
-                }
+        if (std::exchange(pair.reported, pair.missing() == 0) || !pair.reported)
+            return;
+        Trial& candidate = *pair.candidate;
+        if (pair.identical) {
+            // It stands for the baseline, with no samples of its own.
+            pair.baseline->rows = candidate.rows;
+            for (CaseResult& row : pair.baseline->rows) {
+                row.code.sourceHash = pair.baseline->result.code.sourceHash;
+                row.code.flags = pair.baseline->result.code.flags;
+                row.metrics.clear();
             }
-            if (pair.baseline != nullptr)
-                m_bench.outlet.finished(*pair.baseline);
-            m_bench.outlet.finished(candidate);
         }
+        for (Trial* trial : {pair.baseline, &candidate}) {
+            if (trial == nullptr)
+                continue;
+            for (CaseResult& row : trial->rows) // one row carries it, so that it counts once
+                row.elapsedSeconds = &row == &trial->rows.front() ? trial->result.elapsedSeconds : std::nullopt;
+            m_bench.outlet.finished(*trial);
+        }
+        if (m_request.settings.failFast && candidate.result.failsRun())
+            throw remote::Cancelled();
     }
 
     Bench& m_bench;
     const Request& m_request;
     const std::vector<Trial*>& m_trials;
+    ProgramRunner m_programs;
     std::mt19937 m_random;
     size_t m_rows; ///< About how many the whole report will have.
     std::vector<Pair> m_pairs;
+    size_t m_programsInBatch = 1;
     double m_extraSeconds = 0;
 };
 

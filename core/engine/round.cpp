@@ -1,10 +1,8 @@
 #include "core/engine/round.h"
 
-#include "core/engine/output_scanner.h"
 #include "core/engine/samples.h"
+#include "core/programs/kept_log.h"
 #include "kernels/harness/schedule_format.h"
-
-#include <cstring>
 
 namespace gpuci {
 namespace {
@@ -22,14 +20,6 @@ size_t openTogether(const Station& station, const std::vector<Process>& processe
             if (4 * static_cast<double>(trial->scheduled.launch.bufferBytes()) > memory / 2) // with its saved copy and the reference's
                 return 1;
     return station.sharable ? static_cast<size_t>(std::clamp(memory / memoryForEach, 1.0, 10.0)) : 1;
-}
-
-QString describeExit(const QString& status)
-{
-    const int number = status.toInt();
-    if (status == "killed")
-        return "was killed";
-    return number > 128 && number < 128 + 32 ? text("was killed by a signal: {}", strsignal(number - 128)) : "exited with status " + status;
 }
 
 QString withOutput(const QString& message, const QString& output)
@@ -53,13 +43,8 @@ public:
     void run()
     {
         const Station& station = m_bench.station;
-        m_script = ". ./harness.sh\n" + remote::exports(station.pin);
-        if (station.backend != Backend::Program)
-            m_script += text("use_toolchain {}\n", nameOf(station.backend));
-        for (const QString& lease : station.leases)
-            m_script += text("lease {}\n", quote(lease));
-        if (!station.leases.isEmpty() && (m_runner == Runner::Command || !station.device.gpu))
-            m_script += "hold_quiet\n";
+        m_script = ". ./harness.sh\n" + remote::exports(station.pin) + text("use_toolchain {}\n", nameOf(station.backend))
+            + leasing(station, !station.device.gpu);
         if (m_runner == Runner::Harness)
             writeHarnessSteps();
         else
@@ -99,25 +84,10 @@ private:
 
     void writeProgramSteps()
     {
-        if (m_runner == Runner::Command) {
-            m_script += "choose_clock\n";
-            for (const auto& [id, trial] : m_trials) {
-                std::vector<remote::Variable> variables;
-                for (const auto& [name, value] : trial->planned.scope)
-                    variables.push_back({name, value});
-                m_files.push_back({text("command.{}", id), (remote::exports(variables) + trial->entry + '\n').toUtf8()});
-            }
-        }
-        for (const Process& process : m_processes) {
-            for (Trial* trial : process) {
-                const double seconds = std::ceil(trial->timeout);
-                if (m_runner == Runner::Command && m_bench.station.device.gpu)
-                    m_script += text("count_gpu_users {}\n", quote(m_bench.station.device.uuid));
-                m_script += m_runner == Runner::Command
-                    ? text("run_command {:.0f} {}\n", seconds, trial->scheduled.id)
-                    : text("run_timed_blocks {} {} {:.0f} {}\n", addSchedule({trial}), trial->program, seconds, trial->scheduled.id);
-            }
-        }
+        for (const Process& process : m_processes)
+            for (Trial* trial : process)
+                m_script += text("run_timed_blocks {} {} {:.0f} {}\n", addSchedule({trial}), trial->program, std::ceil(trial->timeout),
+                    trial->scheduled.id);
     }
 
     Trial* trialOf(int id) const { return m_trials.contains(id) && m_trials.at(id)->alive() ? m_trials.at(id) : nullptr; }
@@ -125,25 +95,28 @@ private:
     void begin(Trial* trial)
     {
         m_current = trial;
+        m_sinceBegun.start();
         if (trial != nullptr)
             m_bench.outlet.progress("measuring " + trial->result.label());
+    }
+
+    Trial* leave()
+    {
+        if (m_current != nullptr)
+            m_current->spend(m_sinceBegun);
+        return std::exchange(m_current, nullptr);
     }
 
     void hear(const QString& key, const QString& value)
     {
         if (key == "waiting") {
             m_bench.outlet.progress("waiting for the device, held by " + value);
-        } else if (key == "foreign") {
-            m_foreign = value.toInt();
         } else if (key == "starting") {
             startProcess();
             begin(trialOf(value.toInt()));
-            m_output = OutputScanner(
-                m_current != nullptr && m_current->planned.variant->check ? m_current->planned.variant->check->contains : QStringList());
-        } else if (key == "clock") {
-            m_wallSeconds = value.section(' ', 1).toDouble() - value.section(' ', 0, 0).toDouble();
+            m_output = {};
         } else if (key == "exit" && m_current != nullptr) {
-            endProgram(*std::exchange(m_current, nullptr), value);
+            endProgram(*leave(), value);
         }
     }
 
@@ -156,7 +129,7 @@ private:
         } else if (m_runner == Runner::TimedBlocks && type == "samples") {
             m_blocks.push_back(record); // they count only if the program ends well
         } else if (m_runner != Runner::Harness) {
-            return; // a command's descriptor 3 is not ours
+            return;
         } else if (type == "process") {
             startProcess();
             m_process = &m_processes.at(record["schedule"].toString().section('.', 1).toULongLong());
@@ -166,7 +139,7 @@ private:
             begin(trial);
             m_begun = true;
         } else if (trial != nullptr) {
-            m_current = nullptr;
+            leave();
             if (type == "failure")
                 fail(*trial, record["kind"].toString(), record["message"].toString());
             else
@@ -179,13 +152,12 @@ private:
         ++m_bench.processesRun;
         m_begun = m_ended = false;
         m_blocks.clear();
-        m_wallSeconds = 0;
     }
 
     static void fail(Trial& trial, const QString& kind, const QString& message)
     {
         if (kind == "timeout")
-            trial.end(Status::Timeout, text("it did not finish in {} s. If it is only slow, raise timeout.", trial.timeout));
+            trial.end(Status::Timeout, overdue("it", trial.timeout, "timeout"));
         else if (kind == "does_not_fit" && trial.planned.variant->matrix.isSweep())
             trial.end(Status::Skipped, "it does not fit the device: " + message);
         else
@@ -195,7 +167,7 @@ private:
     void endHarnessProcess(const QString& ending, const QString& output)
     {
         if (m_current != nullptr)
-            std::exchange(m_current, nullptr)->end(Status::RuntimeError, withOutput("its process " + ending, output));
+            leave()->end(Status::RuntimeError, withOutput("its process " + ending, output));
         else if (!output.isEmpty())
             m_bench.outlet.log(output);
         if (m_begun || m_ended || m_process == nullptr)
@@ -211,11 +183,7 @@ private:
         if (status == "timeout")
             fail(trial, status, {});
         else if (status != "0")
-            trial.end(Status::RuntimeError, withOutput("the program " + describeExit(status), output));
-        else if (!m_output.missing().isEmpty())
-            trial.end(Status::WrongOutput, withOutput(text("its output does not contain \"{}\"", m_output.missing().first()), output));
-        else if (m_runner == Runner::Command)
-            addWallTime(trial, m_wallSeconds, m_foreign, m_bench.processesRun);
+            trial.end(Status::RuntimeError, withOutput("the program " + describeExit(status.toInt()), output));
         else if (!m_ended || m_blocks.empty())
             trial.end(Status::RuntimeError, withOutput("the program ended without completing a timed block", output));
         else
@@ -238,12 +206,19 @@ private:
     bool m_begun = false;
     bool m_ended = false;
     std::vector<QJsonObject> m_blocks;
-    OutputScanner m_output;
-    double m_wallSeconds = 0;
-    int m_foreign = 0;
+    KeptLog m_output;
+    QElapsedTimer m_sinceBegun;
 };
 
 } // namespace
+
+QString leasing(const Station& station, bool quiet)
+{
+    QString script;
+    for (const QString& lease : station.leases)
+        script += text("lease {}\n", quote(lease));
+    return quiet && !script.isEmpty() ? script + "hold_quiet\n" : script;
+}
 
 void runRound(Bench& bench, const std::vector<Process>& processes)
 {

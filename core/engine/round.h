@@ -17,8 +17,11 @@ struct Bench {
     int processesRun = 0;
 };
 
+/// The lines of a task that wait for the device and, if `quiet`, for the host's compilers.
+QString leasing(const Station& station, bool quiet);
+
 /// Holds the device's lease, runs the processes in order, and files each one's samples, or its
-/// failure, with its trials. All the trials have the same runner.
+/// failure, with its trials. All the trials have the same runner, which is not Command.
 void runRound(Bench& bench, const std::vector<Process>& processes);
 
 } // namespace gpuci

@@ -111,21 +111,6 @@ void addProcess(Trial& trial, const std::vector<QJsonObject>& records, int order
     ++trial.processes;
 }
 
-void addWallTime(Trial& trial, double seconds, int foreignProcesses, int order)
-{
-    if (seconds <= 0) {
-        trial.end(Status::RuntimeError, "it ended within one step of the host's clock. Install GNU date or perl there, for a finer one.");
-        return;
-    }
-    CaseResult& row = rowFor(trial, {});
-    row.check = trial.planned.variant->check ? CheckState::Passed : CheckState::Unchecked;
-    row.timer = harness::timerNames.at(static_cast<size_t>(TimerKind::Wall));
-    row.metrics.front().processes.push_back({seconds});
-    row.conditions.emplace_back().order = order;
-    row.conditions.back().foreignProcesses = foreignProcesses;
-    ++trial.processes;
-}
-
 void fallBack(Trial& trial, TimerKind timer)
 {
     if (timer <= trial.scheduled.timer)

@@ -10,8 +10,6 @@ namespace gpuci {
 /// If the process had to use a later timer than was asked for, the trial starts again with that one.
 void addProcess(Trial& trial, const std::vector<QJsonObject>& records, int order);
 
-void addWallTime(Trial& trial, double seconds, int foreignProcesses, int order);
-
 /// Drops the trial's samples, if they came from an earlier timer than this one.
 void fallBack(Trial& trial, harness::TimerKind timer);
 

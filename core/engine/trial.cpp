@@ -12,17 +12,9 @@ void Trial::end(Status status, const QString& error)
     rows.clear();
 }
 
-CaseResult& Trial::rowFor(const Parameters& more)
+void Trial::spend(const QElapsedTimer& since)
 {
-    Parameters params = result.params;
-    params.insert(params.end(), more.begin(), more.end());
-    const auto found = std::ranges::find_if(
-        rows, [&](const CaseResult& row) { return row.params.size() == params.size() && identity(row.params) == identity(params); });
-    if (found != rows.end())
-        return *found;
-    CaseResult& row = rows.emplace_back(result);
-    row.params = params;
-    return row;
+    result.elapsedSeconds = result.elapsedSeconds.value_or(0) + (static_cast<double>(since.nsecsElapsed()) / 1e9);
 }
 
 Trial makeTrial(const Side& side, PlannedCase planned, const Station& station, const Settings& settings, const QString& target)
@@ -50,8 +42,6 @@ Trial makeTrial(const Side& side, PlannedCase planned, const Station& station, c
     result.yardstick = planned.benchmark->relativeTo;
     result.threshold = variant.threshold ? variant.threshold : side.project.threshold;
     result.failureAllowed = variant.allowFailure;
-    if (command)
-        result.code.sourceHash = remote::contentHash(variant.entry.toUtf8());
     for (const Expression& requirement : variant.requirements)
         if (requirement.evaluate(planned.scope) == 0)
             trial.end(Status::Skipped, "it requires " + requirement.text);

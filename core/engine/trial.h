@@ -4,6 +4,8 @@
 #include "core/engine/request.h"
 #include "core/plan/cases.h"
 
+#include <QElapsedTimer>
+
 namespace gpuci {
 
 /// One case on one device, from its plan to its samples.
@@ -23,15 +25,15 @@ struct Trial {
     QString program;
     std::vector<FunctionParameter> signature;
 
-    std::vector<CaseResult> rows; ///< One, or one for each timed block.
+    std::vector<CaseResult> rows; ///< One, or one for each timed block or each line that a program's metric matches.
     int processes = 0;
     int wanted = 0;
     bool mustRun = false;
 
     bool alive() const { return result.status == Status::Pass; }
     void end(Status status, const QString& error);
-    /// The row with these parameters besides the case's own. It is added if it is new.
-    CaseResult& rowFor(const Parameters& more);
+    /// Adds to the time that the case has taken.
+    void spend(const QElapsedTimer& since);
 };
 
 struct Station;

@@ -1,5 +1,8 @@
 #include "core/plan/payload.h"
 
+#include "core/plan/listing.h"
+#include "core/project/program.h"
+
 #include <QCryptographicHash>
 #include <QRegularExpression>
 
@@ -7,9 +10,12 @@ namespace gpuci {
 namespace {
 
 constexpr qint64 mostBytesSent = 2LL << 30;
+constexpr qint64 mostBytesEmbedded = 32LL << 20;
 
 QString keyOf(const Variant& variant)
 {
+    if (variant.program)
+        return QChar(0) + variant.program->build.files.join(QChar(0));
     return (QStringList{variant.source} + variant.sources + QStringList{""} + variant.includeDirs).join(QChar(0));
 }
 
@@ -36,6 +42,19 @@ qsizetype levelsAbove(const QString& path)
     return path.split('/').count("..");
 }
 
+/// Deep enough that files above the project's folder stay inside the parcel.
+Sources pack(std::vector<remote::File> files)
+{
+    qsizetype depth = 0;
+    for (const remote::File& file : files)
+        depth = std::max(depth, levelsAbove(file.path));
+    const QString root = "files" + QString("/gpuci_up").repeated(depth);
+    for (remote::File& file : files)
+        file.path = QDir::cleanPath(root + '/' + file.path);
+    files.push_back({root + "/.gpuci_root", {}});
+    return {remote::Parcel(std::move(files)), root, {}, {}, {}};
+}
+
 } // namespace
 
 Payload::Payload(const Project& project, const SourceTree& tree)
@@ -59,9 +78,14 @@ Payload::Payload(const Project& project, const SourceTree& tree)
 qint64 Payload::add(const Variant& variant, const SourceTree& tree)
 {
     qint64 bytes = 0;
-    if (variant.backend != Backend::Program && !m_sources.contains(keyOf(variant)))
-        for (const remote::File& file : m_sources.emplace(keyOf(variant), collect(variant, tree)).first->second.parcel.files())
+    const ProgramSpec* program = variant.program.get();
+    if ((program == nullptr || !program->build.files.isEmpty()) && !m_sources.contains(keyOf(variant))) {
+        Sources sources = program != nullptr ? collectProgram(program->build, tree) : collect(variant, tree);
+        for (const remote::File& file : m_sources.emplace(keyOf(variant), std::move(sources)).first->second.parcel.files())
             bytes += file.size();
+    }
+    if (program != nullptr && !program->check.golden.isEmpty())
+        addGoldenFiles(variant, tree);
     for (const auto* specs : {&variant.args, &variant.symbols})
         for (const ArgSpec& spec : *specs)
             if (spec.fill && spec.fill->kind == FillSpec::Kind::File)
@@ -125,15 +149,57 @@ Sources Payload::collect(const Variant& variant, const SourceTree& tree)
         else
             local << fromFolder(folder);
     }
-    // Deep enough that files above the project's folder stay inside the parcel.
-    qsizetype depth = 0;
-    for (const remote::File& file : files)
-        depth = std::max(depth, levelsAbove(file.path));
-    const QString root = "files" + QString("/gpuci_up").repeated(depth);
-    for (remote::File& file : files)
-        file.path = QDir::cleanPath(root + '/' + file.path);
-    files.push_back({root + "/.gpuci_root", {}});
-    return {remote::Parcel(std::move(files)), root, named, local, onHost};
+    Sources sources = pack(std::move(files));
+    std::tie(sources.files, sources.includeDirs, sources.hostIncludeDirs) = std::tie(named, local, onHost);
+    return sources;
+}
+
+Sources Payload::collectProgram(const BuildSpec& build, const SourceTree& tree)
+{
+    QStringList paths;
+    for (const QString& written : build.files) {
+        // A file that is named outright is sent whatever the ignore rules say.
+        const Listing listing =
+            tree.find(fromFolder(written)) ? Listing{{fromFolder(written)}, {}, {}} : listFiles(fromFolder(written), tree, m_folder);
+        if (listing.files.isEmpty())
+            throw InputError(build.where,
+                text("cannot find {}, or ignore rules leave out all of it. Paths lead from the project file's folder.", written));
+        paths << listing.files;
+        m_folders << listing.folders;
+        for (const remote::File& rules : listing.ruleFiles)
+            m_files[rules.path] = rules;
+    }
+    paths.removeDuplicates();
+    std::vector<remote::File> files;
+    qint64 bytes = 0;
+    for (const QString& path : paths)
+        if ((bytes += files.emplace_back(require(path, build.where, tree)).size()) > mostBytesSent)
+            throw InputError(
+                build.where, "files would send more than the limit of 2 GiB. Keep large inputs on the host, and name them in data.");
+    return pack(std::move(files));
+}
+
+void Payload::addGoldenFiles(const Variant& variant, const SourceTree& tree)
+{
+    const ProgramCheck& check = variant.program->check;
+    if (!check.golden.contains('$')) {
+        require(fromFolder(check.golden), check.where, tree);
+        return;
+    }
+    // One that is missing fails only its own case, which some device, or a baseline, may never run.
+    Matrix anyDevice = variant.matrix;
+    std::erase_if(anyDevice.conditions, [](const Expression& condition) { return condition.names().contains("CC"); });
+    for (const Parameters& combination : anyDevice.expand({})) {
+        const QString path = fromFolder(fillIn(check.golden, combination));
+        if (const auto file = m_files.contains(path) ? std::nullopt : tree.find(path))
+            m_files[path] = *file;
+    }
+}
+
+const remote::File* Payload::file(const QString& path) const
+{
+    const auto found = m_files.find(fromFolder(path));
+    return found == m_files.end() ? nullptr : &found->second;
 }
 
 remote::File Payload::require(const QString& path, const Location& where, const SourceTree& tree)
@@ -170,15 +236,22 @@ std::vector<const remote::Parcel*> Payload::parcels() const
 std::vector<StoredFile> Payload::storedFiles() const
 {
     std::vector<StoredFile> stored;
-    stored.reserve(m_files.size());
-    for (const auto& [path, file] : m_files)
-        stored.push_back({path, fileHash(file), file.size() <= smallFileBytes ? std::optional(file.content) : std::nullopt});
+    std::multimap<qint64, size_t> bySize;
+    for (const auto& [path, file] : m_files) {
+        bySize.emplace(file.size(), stored.size());
+        stored.push_back({path, fileHash(file), file.content, file.executable});
+    }
+    qint64 total = 0;
+    for (const auto& [size, position] : bySize)
+        if (size > smallFileBytes || (total += size) > mostBytesEmbedded)
+            stored[position].content.reset();
     return stored;
 }
 
 QStringList Payload::paths() const
 {
-    QStringList all;
+    QStringList all = m_folders;
+    all.removeAll("."); // reports and baselines are written there
     for (const auto& [path, file] : m_files)
         all << path;
     return all;

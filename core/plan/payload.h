@@ -9,6 +9,8 @@
 
 namespace gpuci {
 
+struct BuildSpec;
+
 /// A kernel's source files with the local headers that they include, or a program's `files`.
 struct Sources {
     remote::Parcel parcel;
@@ -31,20 +33,21 @@ public:
 
     const Sources& sources(const Variant& variant) const;
     const DataFile& data(const QString& path) const { return m_data.at(path); }
-    /// A file that stays here, such as a golden one, by the path that the project gives.
-    const remote::File& file(const QString& path) const { return m_files.at(fromFolder(path)); }
+    /// A file that stays here, such as a golden one, by the path that the project gives. Null if there is none.
+    const remote::File* file(const QString& path) const;
     std::vector<const remote::Parcel*> parcels() const;
 
     /// As a result keeps them.
     std::vector<StoredFile> storedFiles() const;
-    /// Where each lies from the project's folder.
+    /// Where each lies from the project's folder, and the folders in which a new file would be sent too.
     QStringList paths() const;
 
 private:
     qint64 add(const Variant& variant, const SourceTree& tree);
     qint64 addData(const QString& path, const Location& where, const SourceTree& tree);
     Sources collect(const Variant& variant, const SourceTree& tree);
-    Sources collectProgram(const Variant& variant, const SourceTree& tree);
+    Sources collectProgram(const BuildSpec& build, const SourceTree& tree);
+    void addGoldenFiles(const Variant& variant, const SourceTree& tree);
     remote::File require(const QString& path, const Location& where, const SourceTree& tree);
     QString fromFolder(const QString& path) const;
 

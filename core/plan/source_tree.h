@@ -17,7 +17,7 @@ public:
     /// `path` is clean and leads from the project's folder; it may start with "../".
     virtual std::optional<remote::File> find(const QString& path) const = 0;
     /// The names in a folder, which is "." for the project's own. Those of folders end in "/".
-    virtual QStringList list(const QString& /*folder*/) const { return {}; }
+    virtual QStringList list(const QString& folder) const = 0;
 };
 
 /// SourceTree::list(), for a tree that has these files.

@@ -46,7 +46,6 @@ struct CheckSpec {
     std::optional<double> atol;
     QStringList outputs;
     bool sum = false;
-    QStringList contains; ///< For a program: text that its output must hold.
 };
 
 /// One way of doing a benchmark's work. A benchmark without `variants` has one, with no name.

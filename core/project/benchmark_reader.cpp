@@ -2,6 +2,7 @@
 
 #include "core/project/argument_reader.h"
 #include "core/project/fields.h"
+#include "core/project/program_reader.h"
 #include "remote/shell.h"
 
 #include <QFileInfo>
@@ -107,7 +108,10 @@ void readLaunch(Fields& fields, Variant& variant, QStringList& warnings)
 
 void validateNames(const Variant& variant)
 {
-    QStringList known = variant.matrix.names() + deviceFactNames;
+    if (!variant.matrix.script.isEmpty())
+        return; // its names are not known yet
+    // A program needs no toolchain, and without one a host tells little of its devices.
+    QStringList known = variant.matrix.names() + (variant.kind == Kind::Command ? QStringList{"CC"} : deviceFactNames);
     for (const auto* conditions : {&variant.matrix.conditions, &variant.requirements})
         for (const Expression& condition : *conditions)
             condition.validate(known);
@@ -171,7 +175,7 @@ private:
         Variant variant = readVariant(merged, overrides.key.isEmpty() ? benchmark : overrides, std::nullopt);
         if (variant.kind == Kind::HostCall)
             throw InputError(variant.where, "host: true is only for a check's reference; the GPU's timers cannot time a CPU function");
-        if (const Node* check = merged.find("check"); check != nullptr && check->kind != Node::Kind::Null)
+        if (const Node* check = merged.find("check"); check != nullptr && check->kind != Node::Kind::Null && !variant.program)
             variant.check = readCheck(*check, variant, {benchmark, merged, overrides.key});
         return variant;
     }
@@ -184,8 +188,13 @@ private:
         Variant variant;
         variant.where = own.where;
         readEntry(fields, variant);
+        variant.matrix.script = fields.text("matrix_from");
+        fields.allow({"matrix"});
+        if (variant.matrix.script.isEmpty())
+            variant.matrix = fields.read("matrix", Matrix::read).value_or(Matrix());
         if (variant.kind == Kind::Command) {
             variant.backend = Backend::Program;
+            variant.program = std::make_shared<ProgramSpec>(readProgram(fields, m_benchmarks, variant.matrix.names(), m_warnings));
         } else {
             readBuild(fields, variant, parentBackend);
             readLaunch(fields, variant, m_warnings);
@@ -193,7 +202,8 @@ private:
         const QStringList ownArguments = keysOf(own.find("args"));
         for (ArgSpec& spec : variant.args)
             spec.inherited = !ownArguments.contains(spec.name);
-        variant.matrix = fields.read("matrix", Matrix::read).value_or(Matrix());
+        variant.allowFailure = fields.read("allow_failure", asBool).value_or(false);
+        variant.mustRun = fields.read("must_run", asBool).value_or(false);
         variant.targets = fields.texts("targets");
         variant.requirements = fields.read("requires", asExpressions).value_or(std::vector<Expression>());
         variant.timeout = fields.read("timeout", asSeconds);
@@ -214,15 +224,11 @@ private:
         Fields fields(node, m_warnings);
         CheckSpec check;
         check.where = node.where;
-        if (subject.kind == Kind::Command) {
-            check.contains = asTexts(fields.require("contains", "a program's check"));
-        } else {
-            readReference(fields.require("against", "a check"), subject, owner, check);
-            check.rtol = fields.read("rtol", asNumber);
-            check.atol = fields.read("atol", asNumber);
-            check.outputs = fields.texts("outputs");
-            check.sum = fields.read("reduce", [](const Node& each) { return asChoice(each, {"sum"}); }).has_value();
-        }
+        readReference(fields.require("against", "a check"), subject, owner, check);
+        check.rtol = fields.read("rtol", asNumber);
+        check.atol = fields.read("atol", asNumber);
+        check.outputs = fields.texts("outputs");
+        check.sum = fields.read("reduce", [](const Node& each) { return asChoice(each, {"sum"}); }).has_value();
         fields.warnOfUnknownKeys();
         return check;
     }
@@ -296,7 +302,7 @@ Node overlay(Node parent, const Node& overrides)
     for (Node child : asMap(overrides)) {
         const Node* inherited = parent.find(child.key);
         if (inherited != nullptr && child.kind == Node::Kind::Map
-            && QStringList{"args", "defines", "symbols", "matrix"}.contains(child.key)) {
+            && QStringList{"args", "defines", "symbols", "matrix", "env"}.contains(child.key)) {
             Node merged = *inherited;
             for (const Node& entry : child.children)
                 merged.set(entry);

@@ -70,7 +70,7 @@ Baselines::Saved Baselines::save(const QString& name, Run run, bool replace) con
     Saved saved;
     std::erase_if(run.results, [&](const CaseResult& row) {
         const QString reason = whyUnfit(row);
-        if (!reason.isEmpty() && row.status != Status::Skipped)
+        if (!reason.isEmpty() && row.status != Status::Skipped && !row.passedAsTest())
             saved.leftOut << text("{} on {} ({})", row.label(), row.target, reason);
         return !reason.isEmpty();
     });

@@ -47,36 +47,82 @@ GitTree::GitTree(const QDir& folder, const QString& ref)
         const QString entry = QString::fromUtf8(line);
         m_entries[entry.section('\t', 1)] = {entry.section(' ', 0, 0), entry.section('\t', 0, 0).section(' ', 2)};
     }
+    m_entries.remove({});
+    m_paths = m_entries.keys();
+    m_paths.sort();
 }
 
 std::optional<remote::File> GitTree::find(const QString& path) const
 {
-    const QString inRepository = m_top.relativeFilePath(QDir::cleanPath(m_folder.filePath(path)));
-    if (const auto content = read(inRepository, 0))
-        return remote::File{path, *content};
-    const bool unmanaged = QFileInfo::exists(m_folder.filePath(path))
-        && (inRepository.startsWith("../") || git(m_top, {"check-ignore", "--", inRepository}).succeeded);
-    return unmanaged ? DiskTree(m_folder).find(path) : std::nullopt;
+    const auto [place, inSubmodule] = resolve(fromTop(path));
+    const Entry entry = m_entries.value(place);
+    if (inSubmodule.isEmpty() && entry.mode.startsWith("100")) {
+        if (const remote::ToolOutput blob = git(m_top, {"cat-file", "--filters", m_commit + ':' + place}); blob.succeeded)
+            return remote::File{path, blob.output, {}, entry.mode == "100755"};
+    } else if (!inSubmodule.isEmpty()) {
+        const QDir submodule(m_top.filePath(place));
+        if (const remote::ToolOutput blob = git(submodule, {"cat-file", "blob", entry.object + ':' + inSubmodule}); blob.succeeded)
+            return remote::File{
+                path, blob.output, {}, answer(submodule, {"ls-tree", entry.object, "--", inSubmodule}).startsWith("100755")};
+    }
+    return isUnmanaged(path) ? DiskTree(m_folder).find(path) : std::nullopt;
 }
 
-std::optional<QByteArray> GitTree::read(const QString& inRepository, int linksFollowed) const
+QStringList GitTree::list(const QString& folder) const
 {
-    // The path may lead through a symbolic link or a submodule.
+    const Place place = resolve(fromTop(folder));
+    QStringList names;
+    for (const QString& name : namesAt(place)) {
+        const QString path = QDir::cleanPath(place.path + '/' + name);
+        if (!place.inSubmodule.isEmpty() || name.endsWith('/') || m_entries.value(path).mode.startsWith("100")) {
+            names << name;
+            continue;
+        }
+        // A link or a submodule. As on the disk, one that leads nowhere, or back up, is left out.
+        const Place target = resolve(path);
+        if (!namesAt(target).isEmpty()) {
+            if (target.path != "." && !(place.path + '/').startsWith(target.path + '/'))
+                names << name + '/';
+        } else if (find(QDir::cleanPath(folder + '/' + name))) {
+            names << name;
+        }
+    }
+    return names.isEmpty() && isUnmanaged(folder) ? DiskTree(m_folder).list(folder) : names;
+}
+
+QString GitTree::fromTop(const QString& path) const
+{
+    return QDir::cleanPath("./" + m_top.relativeFilePath(QDir::cleanPath(m_folder.filePath(path))));
+}
+
+GitTree::Place GitTree::resolve(const QString& inRepository, int linksFollowed) const
+{
     for (int depth = 0; depth <= inRepository.count('/') && linksFollowed < 16; ++depth) {
         const QString start = inRepository.section('/', 0, depth);
         const QString rest = inRepository.section('/', depth + 1);
         const Entry entry = m_entries.value(start);
         if (entry.mode == "120000")
-            return read(
+            return resolve(
                 QDir::cleanPath(start + "/../" + answer(m_top, {"cat-file", "blob", entry.object}) + '/' + rest), linksFollowed + 1);
-        if (entry.mode == "160000" || (entry.mode.startsWith("100") && rest.isEmpty())) {
-            const remote::ToolOutput blob = rest.isEmpty()
-                ? git(m_top, {"cat-file", "--filters", m_commit + ':' + start})
-                : git(QDir(m_top.filePath(start)), {"cat-file", "blob", entry.object + ':' + rest});
-            return blob.succeeded ? std::optional(blob.output) : std::nullopt;
-        }
+        if (entry.mode == "160000")
+            return {start, rest.isEmpty() ? "." : rest};
     }
-    return std::nullopt;
+    return {inRepository};
+}
+
+QStringList GitTree::namesAt(const Place& place) const
+{
+    if (place.inSubmodule.isEmpty())
+        return namesIn(place.path, m_paths);
+    const QByteArray paths =
+        git(QDir(m_top.filePath(place.path)), {"ls-tree", "-r", "-z", "--name-only", m_entries.value(place.path).object}).output;
+    return namesIn(place.inSubmodule, QString::fromUtf8(paths).split(QChar(0), Qt::SkipEmptyParts));
+}
+
+bool GitTree::isUnmanaged(const QString& path) const
+{
+    return QFileInfo::exists(m_folder.filePath(path))
+        && ((fromTop(path) + '/').startsWith("../") || git(m_top, {"check-ignore", "--", fromTop(path)}).succeeded);
 }
 
 } // namespace gpuci

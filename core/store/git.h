@@ -18,6 +18,7 @@ public:
     GitTree(const QDir& folder, const QString& ref);
 
     std::optional<remote::File> find(const QString& path) const override;
+    QStringList list(const QString& folder) const override;
 
 private:
     struct Entry {
@@ -25,12 +26,22 @@ private:
         QString object;
     };
 
-    std::optional<QByteArray> read(const QString& inRepository, int linksFollowed) const;
+    /// Where a path leads once its symbolic links are followed: to a path in the repository or in a submodule of it.
+    struct Place {
+        QString path;
+        QString inSubmodule = {}; ///< Set if `path` is a submodule; "." for its top.
+    };
+
+    QString fromTop(const QString& path) const;
+    Place resolve(const QString& inRepository, int linksFollowed = 0) const;
+    QStringList namesAt(const Place& place) const;
+    bool isUnmanaged(const QString& path) const;
 
     QDir m_folder;
     QDir m_top;
     QString m_commit;
     QHash<QString, Entry> m_entries;
+    QStringList m_paths;
 };
 
 } // namespace gpuci

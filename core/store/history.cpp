@@ -35,14 +35,16 @@ QByteArray digest(const QStringList& parts)
 }
 
 /// What makes rows comparable over time. A renamed target keeps its series if its card has a UUID.
-CaseResult seriesIdentity(const CaseResult& row)
+CaseResult seriesIdentity(const CaseResult& row, size_t position)
 {
     CaseResult kept;
     std::tie(kept.benchmark, kept.params, kept.target, kept.device, kept.inputs, kept.timer, kept.cache, kept.threshold) =
         std::tie(row.benchmark, row.params, row.target, row.device, row.inputs, row.timer, row.cache, row.threshold);
-    for (const Metric& metric : row.metrics) {
-        Metric& bare = kept.metrics.emplace_back();
-        std::tie(bare.name, bare.unit, bare.better) = std::tie(metric.name, metric.unit, metric.better);
+    if (position < row.metrics.size()) {
+        Metric& metric = kept.metrics.emplace_back(row.metrics[position]);
+        metric.processes.clear();
+        metric.comparison.reset();
+        metric.relative.reset();
     }
     return kept;
 }
@@ -161,26 +163,33 @@ qint64 History::storeRun(const Run& header, bool complete)
 
 void History::storeRow(qint64 runNumber, const QString& project, const CaseResult& row)
 {
+    run("INSERT INTO samples VALUES (?, ?)", {storePoint(runNumber, project, row, 0), qCompress(toJson(row), 1)});
+    for (size_t position = 1; position < row.metrics.size(); ++position)
+        storePoint(runNumber, project, row, position);
+}
+
+/// A row's first metric stands for the row. Each further one is a case with the status "metric", and no samples of its own.
+QVariant History::storePoint(qint64 runNumber, const QString& project, const CaseResult& row, size_t position)
+{
     const Device& device = row.device;
-    const Metric first = row.metrics.empty() ? Metric() : row.metrics.front();
+    const Metric metric = row.metrics.empty() ? Metric() : row.metrics[position];
     const QString card = device.uuid.count('-') > 1 ? device.uuid : row.target;
     const QByteArray seriesKey =
-        digest({row.caseKey(), device.name, card, row.timer, row.cache, identity(row.inputs), first.name, first.unit});
+        digest({row.caseKey(), device.name, card, row.timer, row.cache, identity(row.inputs), metric.name, metric.unit});
     QSqlQuery series = run("INSERT INTO series (project, key, benchmark, target, unit, json) VALUES (?, ?, ?, ?, ?, ?) "
                            "ON CONFLICT DO UPDATE SET target = excluded.target, json = excluded.json RETURNING number",
-        {project, seriesKey, row.benchmark, row.target, first.unit, toJson(seriesIdentity(row))});
+        {project, seriesKey, row.benchmark, row.target, metric.unit, toJson(seriesIdentity(row, position))});
     series.next();
     const QVariant seriesNumber = series.value(0);
     series.finish();
 
-    const QByteArray key = digest({row.caseKey(), row.target, device.name, device.uuid});
-    const bool usable = row.status == Status::Pass && !row.disturbed() && std::isfinite(first.value());
+    const QByteArray key = digest({row.caseKey(), row.target, device.name, position > 0 ? device.uuid + ' ' + metric.name : device.uuid});
+    const bool usable = row.status == Status::Pass && !row.disturbed() && std::isfinite(metric.value());
     run("DELETE FROM cases WHERE run = ? AND key = ?", {runNumber, key});
-    const QVariant number = run("INSERT INTO cases (run, series, status, value, toolchain, key) VALUES (?, ?, ?, ?, ?, ?)",
-        {runNumber, seriesNumber, nameOf(row.status), usable ? QVariant(first.value()) : QVariant(),
+    return run("INSERT INTO cases (run, series, status, value, toolchain, key) VALUES (?, ?, ?, ?, ?, ?)",
+        {runNumber, seriesNumber, position > 0 ? "metric" : nameOf(row.status), usable ? QVariant(metric.value()) : QVariant(),
             text("driver {}, {}", device.driver, device.compiler), key})
-                                .lastInsertId();
-    run("INSERT INTO samples VALUES (?, ?)", {number, qCompress(toJson(row), 1)});
+        .lastInsertId();
 }
 
 void History::begin(const Run& header)

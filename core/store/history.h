@@ -26,7 +26,7 @@ struct RunSummary {
     int failed = 0;
 };
 
-/// One case on one card, measured the same way, over time.
+/// One metric of one case on one card, measured the same way, over time.
 struct Series {
     struct Point {
         std::shared_ptr<const RunSummary> run;
@@ -34,9 +34,12 @@ struct Series {
         QString toolchain; ///< The driver and the compiler.
     };
 
-    CaseResult identity; ///< Without samples.
+    CaseResult identity; ///< With this metric only, and without samples.
     QString unit;
     std::vector<Point> points;
+
+    /// The case's, and the metric's name unless it is the time.
+    QString label() const;
 };
 
 /// Every run, in an SQLite file that several programs may use at once. All methods throw
@@ -71,6 +74,7 @@ private:
     void inTransaction(const std::function<void()>& work);
     qint64 storeRun(const Run& header, bool complete);
     void storeRow(qint64 run, const QString& project, const CaseResult& row);
+    QVariant storePoint(qint64 run, const QString& project, const CaseResult& row, size_t position);
     std::vector<std::pair<qint64, Series>> matchingSeries(const HistoryFilter& filter);
     std::map<qint64, std::shared_ptr<RunSummary>> matchingRuns(const HistoryFilter& filter);
 

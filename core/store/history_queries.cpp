@@ -6,6 +6,12 @@
 
 namespace gpuci {
 
+QString Series::label() const
+{
+    const QString metric = identity.metrics.empty() ? "time" : identity.metrics.front().name;
+    return metric == "time" ? identity.label() : text("{} ({})", identity.label(), metric);
+}
+
 std::map<qint64, std::shared_ptr<RunSummary>> History::matchingRuns(const HistoryFilter& filter)
 {
     QSqlQuery rows = run("SELECT number, id, started, commit_hash, branch, subject, modified, note, complete FROM runs "
@@ -54,7 +60,7 @@ std::vector<RunSummary> History::runs(const HistoryFilter& filter, int limit)
     std::vector<RunSummary> summaries;
     for (const auto& [number, summary] : newest) {
         QSqlQuery counts =
-            run("SELECT total(status = 'pass'), total(status NOT IN ('pass', 'skipped')) FROM cases WHERE run = ?", {number});
+            run("SELECT total(status = 'pass'), total(status NOT IN ('pass', 'skipped', 'metric')) FROM cases WHERE run = ?", {number});
         counts.next();
         summary->passed = counts.value(0).toInt();
         summary->failed = counts.value(1).toInt();

@@ -113,9 +113,13 @@ run_build() { . ./build.sh; }
 
 build_unit() {
   entry=unit-$1-$toolchain
-  if cached "$entry" && (cd "$cache/$entry" && [ "$(headers_checksum)" = "$(cat checksum)" ]); then
-    ln -s "$cache/$entry" "built/$1"
-    return
+  if cached "$entry"; then
+    if (cd "$cache/$entry" && [ "$(headers_checksum)" = "$(cat checksum)" ]); then
+      ln -s "$cache/$entry" "built/$1"
+      return
+    fi
+    # Not later: by then it could be a fresh one, which another node of a cluster is using.
+    rm -rf "${cache:?}/$entry"
   fi
   cd "units/$1" && ln -s "$cache/$harness_sources" gpuci_harness || return
   # The compiler's own temporary files go where there is known to be room.
@@ -128,7 +132,7 @@ build_unit() {
     return
   fi
   headers_checksum >checksum
-  cd "$job" && rm -rf "${cache:?}/$entry" && keep "units/$1" "$entry" && ln -s "$cache/$entry" "built/$1"
+  cd "$job" && keep "units/$1" "$entry" && ln -s "$cache/$entry" "built/$1"
 }
 
 # build_units BACKEND SECONDS UNIT...

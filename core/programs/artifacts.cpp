@@ -1,0 +1,58 @@
+#include "core/programs/artifacts.h"
+
+#include "core/programs/fetched.h"
+
+namespace gpuci {
+namespace {
+
+/// Readable, fit for any file system, and different for different names.
+QString folderName(const QString& name)
+{
+    static const QRegularExpression awkward(R"([^\w.=+-]|^\.)");
+    const QString plain = QString(name).replace(awkward, "_").left(100);
+    return plain == QString(name).replace(' ', '_') ? plain : plain + '-' + remote::contentHash(name.toUtf8()).left(8);
+}
+
+} // namespace
+
+void saveArtifacts(Trial& trial, const Workspace& workspace, const KeptLog& log, remote::Job& job, const Settings& settings)
+{
+    QStringList globs;
+    for (const QString& glob : programOf(trial).artifacts)
+        globs << fillIn(glob, valuesOf(trial));
+    if (globs.isEmpty() && !log.isLong())
+        return;
+
+    CaseResult& result = trial.result;
+    const QDir root(settings.artifacts.isEmpty() ? trial.side->project.folder.filePath(".gpuci/artifacts") : settings.artifacts);
+    QDir folder(root.filePath(folderName(result.target) + '/' + folderName(result.label())));
+    if (settings.artifacts.isEmpty()) { // ours, unlike a folder that the user names
+        folder.removeRecursively();
+        Fetched(root.path()).add(".gitignore", "*\n");
+    }
+    Fetched fetched(folder.path());
+    if (log.isLong())
+        fetched.add("gpuci-output.log", log.content());
+
+    bool any = globs.isEmpty();
+    const auto hear = [&](const QString& key, const QString& value) {
+        any = true;
+        if (key == "sent")
+            fetched.add(value.section(' ', 1), {});
+        else if (key == "too-large")
+            result.warnings << text("the artifact {} is larger than the limit of 256 MiB, and was not fetched", value);
+    };
+    if (!globs.isEmpty()) {
+        job.queue(text(". ./harness.sh\nsend_matching artifact {} {}\n", workspace.folder, remote::quote(globs)));
+        job.finish({.fact = hear,
+                       .file = [&](const QString& name, const QByteArray& piece) { fetched.add(name.section(' ', 1), piece); },
+                       .record = {}},
+            std::chrono::minutes(5));
+    }
+    result.artifacts = fetched.finish();
+    result.warnings << fetched.problems();
+    if (!any)
+        result.warnings << "no file matches its artifacts, " + globs.join(", ");
+}
+
+} // namespace gpuci

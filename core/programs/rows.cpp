@@ -1,0 +1,70 @@
+#include "core/programs/rows.h"
+
+#include "core/report/units.h"
+
+namespace gpuci {
+namespace {
+
+CaseResult firstRow(const Trial& trial, CaseResult found)
+{
+    CaseResult row = trial.result;
+    row.params.insert(row.params.end(), found.params.begin(), found.params.end());
+    row.metrics = std::move(found.metrics);
+    row.warnings << found.warnings;
+    if (!found.timer.isEmpty())
+        std::tie(row.timer, row.cache, row.bytes, row.flops) = std::tie(found.timer, found.cache, found.bytes, found.flops);
+    return row;
+}
+
+QString addTo(CaseResult& row, const CaseResult& found)
+{
+    for (Metric& metric : row.metrics) {
+        const auto again = std::ranges::find(found.metrics, metric.name, &Metric::name);
+        if (again == found.metrics.end())
+            return text("only its first process gave the metric {} for {}", metric.name, row.label());
+        const auto factor = conversionFactor(again->unit, metric.unit);
+        if (!factor)
+            return text("the metric {} was in \"{}\", and then in \"{}\"", metric.name, metric.unit, again->unit);
+        for (double& sample : metric.processes.emplace_back(again->processes.front()))
+            sample *= *factor;
+    }
+    return {};
+}
+
+QString addLaterProcess(Trial& trial, const std::vector<CaseResult>& found)
+{
+    constexpr auto fix = "Every process must give the same rows, so a named group cannot hold a figure that varies.";
+    std::map<QString, const CaseResult*> unclaimed;
+    for (const CaseResult& row : found)
+        unclaimed[identity(row.params)] = &row;
+    for (CaseResult& row : trial.rows) {
+        const auto again = unclaimed.extract(identity({row.params.begin() + std::ssize(trial.result.params), row.params.end()}));
+        if (!again)
+            return text("a later process did not give the row {}. {}", row.label(), fix);
+        if (QString problem = addTo(row, *again.mapped()); !problem.isEmpty())
+            return problem;
+    }
+    return unclaimed.empty() ? QString()
+                             : text("only a later process gave a row for {}. {}", describe(unclaimed.begin()->second->params), fix);
+}
+
+} // namespace
+
+QString addFindings(Trial& trial, Findings findings, const Conditions& conditions)
+{
+    if (findings.rows.empty())
+        findings.rows.emplace_back(); // a test
+    if (trial.rows.empty()) {
+        trial.result.warnings << findings.warnings;
+        for (CaseResult& found : findings.rows)
+            trial.rows.push_back(firstRow(trial, std::move(found)));
+    } else if (QString problem = addLaterProcess(trial, findings.rows); !problem.isEmpty()) {
+        return problem;
+    }
+    for (CaseResult& row : trial.rows)
+        row.conditions.push_back(conditions);
+    ++trial.processes;
+    return {};
+}
+
+} // namespace gpuci

@@ -1,0 +1,154 @@
+# shellcheck shell=sh disable=SC2154
+# Builds and runs program benchmarks. Every process that is started here adds to the cost of a
+# case, so these functions keep to the shell's built-in commands where they can.
+
+# Seconds since some fixed time, as finely as this host can say.
+# shellcheck disable=SC2317 # start_step calls clock
+choose_clock() {
+  case $(date +%N) in
+  [0-9]*) clock() { date +%s.%N; } ;;
+  *) if command -v perl >/dev/null; then
+    clock() { perl -MTime::HiRes=time -e 'printf "%.6f", time'; }
+  else
+    clock() { cut -d ' ' -f 1 /proc/uptime; }
+  fi ;;
+  esac
+}
+
+# start_step SCRIPT FOLDER CLOCK
+start_step() {
+  cd "$job/$2" || return
+  "$3" >"$job/clock"
+  sh "$job/$1" 3>&-
+  status=$?
+  "$3" >>"$job/clock"
+  echo "$status" >"$job/status"
+}
+
+errors_together() { start_step "$@" 2>&1; }
+
+# Mixed in, an error could land in the middle of a number. A flood of them ends at some GiB.
+errors_apart() {
+  { start_step "$@" 2>&1 >&5 5>&- | { ulimit -f 4194304 2>/dev/null; exec cat >"$job/errors" 5>&-; }; } 5>&1
+}
+
+watch_step() {
+  limit "$@" 2>/dev/null
+  echo "$? $limit_mark" >ending
+}
+
+# run_step SECONDS errors_together|errors_apart SCRIPT FOLDER clock|true
+# The output passes through a pipe, so a flood cannot fill the disk. Its sender outlives the time
+# limit, since the last lines of a step that hung are those that matter.
+run_step() {
+  true >status && true >errors && true >ending || exit
+  watch_step "$@" | send_file output &
+  sender=$!
+  set_deadline "$sender" $(($1 + 10))
+  wait "$sender" 2>/dev/null
+  lift_deadline "$sender" $(($1 + 10))
+  read -r status <status
+  read -r ending mark <ending
+  if [ "$ending" = 124 ] || [ -e "late.$sender" ]; then
+    # shellcheck disable=SC2046
+    end_trees $(marked_processes "GPUCI_STEP=$mark")
+    if [ -n "$status" ]; then status=lingering; else status=timeout; fi
+  elif [ -z "$status" ]; then
+    status=killed
+  elif [ "$5" = clock ]; then
+    { read -r started && read -r ended; } <clock && tell clock "$started $ended"
+  fi
+  if [ -s errors ]; then send_file errors <errors; fi
+}
+
+# begin_run NUMBER CASE: fails if the case has failed already. A task gives way once the watchdog
+# has ticked, so that the application can judge a slow program before it runs again.
+# shellcheck disable=SC3013 # every sh in use has test -nt
+begin_run() {
+  if [ -z "${running-}" ]; then
+    running=yes && true >task.began
+  elif [ alive -nt task.began ]; then
+    exit 0
+  fi
+  [ ! -e "unfinished.$2" ] && tell starting "$1"
+}
+
+# succeeded CASE STATUS...: whether the step ended with one of these.
+succeeded() {
+  case " $* " in " $1"*" $status "*) return 0 ;; esac
+  true >"unfinished.$1"
+  return 1
+}
+
+# send_written NAME FILE
+send_written() {
+  if [ -f "$2" ] && [ -r "$2" ]; then send_file "$1" <"$2"; fi
+}
+
+# send_matching KIND FOLDER GLOB...: every file that they name, or that lies in a folder they name.
+# shellcheck disable=SC2086 # the globs are meant to expand
+send_matching() (
+  kind=$1
+  cd "$2" || exit 0
+  shift 2
+  IFS=
+  for glob; do
+    find -H ./$glob -type f 2>/dev/null
+  done | sort -u | head -n 1000 | while read -r found; do
+    if [ "$(find -H "$found" -size +524288)" ]; then tell too-large "${found#./}"; else send_written "$kind ${found#./}" "$found"; fi
+  done
+)
+
+# link_data LINK PATH
+link_data() {
+  if [ ! -e "$2" ]; then tell problem "the host has no $2, which data names" && exit 0; fi
+  if [ -e "$1" ]; then tell problem "data and files both give ${1##*/}. Rename one of them." && exit 0; fi
+  mkdir -p "${1%/*}" && ln -s "$2" "$1"
+}
+
+# A device record for the first GPU that has Metal. Its memory is the whole machine's.
+describe_mac() {
+  limit 60 system_profiler SPHardwareDataType SPDisplaysDataType 2>/dev/null | tr -d '"\134' | awk -F ': ' '
+    { sub(/^ +/, "") }
+    $1 == "Chip" { chip = $2 }
+    $1 == "Memory" { memory = $2 * 1024 * 1024 * 1024 * ($2 ~ /TB/ ? 1024 : 1) }
+    $1 == "Chipset Model" && metal == "" { name = $2 }
+    $1 == "Total Number of Cores" && name != "" && metal == "" { cores = $2 }
+    $1 ~ /^Metal/ && metal == "" { metal = $2 }
+    END {
+      if (metal == "") exit
+      printf "\n{\"name\": \"%s\", \"uuid\": \"metal-0\", \"gpu\": true, \"arch\": \"%s\", ", name, chip
+      printf "\"driver\": \"%s\", \"sm_count\": %d, \"memory\": %.0f}\n", metal, cores, memory
+    }' >&3
+}
+
+# Each GPU as "UUID, name, driver".
+list_gpus() {
+  if command -v nvidia-smi >/dev/null; then
+    limit 30 nvidia-smi --query-gpu=uuid,name,driver_version --format=csv,noheader >gpus 2>/dev/null
+    while read -r gpu; do
+      case $gpu in GPU-*) tell nvidia "$gpu" && nvidia=yes ;; esac
+    done <gpus
+  fi
+  for card in /sys/bus/pci/drivers/amdgpu/*:*; do
+    if [ -d "$card" ]; then
+      tell amd "GPU-$(cat "$card/unique_id" 2>/dev/null || basename "$card"), $(cat "$card/product_name" 2>/dev/null || echo AMD GPU), amdgpu"
+    fi
+  done
+  tell visible.nvidia "${CUDA_VISIBLE_DEVICES-all}"
+  tell visible.amd "${HIP_VISIBLE_DEVICES-${ROCR_VISIBLE_DEVICES-all}}"
+  if [ "${nvidia-}" = yes ]; then
+    # Older drivers refuse the whole query if it names this field.
+    limit 30 nvidia-smi --query-gpu=uuid,compute_cap --format=csv,noheader >gpus 2>/dev/null
+    while read -r uuid capability; do
+      case $capability in [0-9]*.[0-9]) tell capability "$uuid $capability" ;; esac
+    done <gpus
+  fi
+  if command -v system_profiler >/dev/null; then describe_mac; fi
+  tell cpu "$(sysctl -n machdep.cpu.brand_string 2>/dev/null || sed -n 's/^model name[^:]*: //p' /proc/cpuinfo | head -n 1)"
+}
+
+# count_gpu_users UUID: between our own runs, any process on the card is someone else's.
+count_gpu_users() {
+  tell foreign "$(nvidia-smi --query-compute-apps=gpu_uuid --format=csv,noheader 2>/dev/null | grep -c "$1")"
+}
