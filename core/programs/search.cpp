@@ -3,7 +3,7 @@
 namespace gpuci {
 namespace {
 
-constexpr qsizetype blockBytes = 1 << 16;
+constexpr qsizetype searchedBytes = 1 << 16;
 // A longer line is searched in stretches, each of which sees this much of its neighbours.
 constexpr qsizetype longestLine = 1 << 20;
 constexpr qsizetype overlap = 1 << 14;
@@ -20,7 +20,7 @@ void Search::add(const QByteArray& piece)
     if (m_queries.empty())
         return;
     m_bytes += piece;
-    if (m_bytes.size() >= blockBytes)
+    if (m_bytes.size() >= searchedBytes)
         scan(false);
 }
 

@@ -35,7 +35,7 @@ std::vector<Node> itemsOf(Fields& fields, const QString& key)
     return fields.read(key, asList).value_or(std::vector<Node>());
 }
 
-Parameters readEnvironment(Fields& fields)
+Parameters readStepVariables(Fields& fields)
 {
     Parameters env;
     for (const Node& entry : fields.entries("env")) {
@@ -66,10 +66,10 @@ BuildSpec readOwnBuild(Fields& fields)
 {
     const Node* files = fields.find("files");
     return {files != nullptr ? files->where : Location(), fields.texts("files"), fields.read("data", asDataLinks).value_or(Parameters()),
-        {fields.text("build").trimmed(), readEnvironment(fields), fields.read("build_timeout", asSeconds)}};
+        {fields.text("build").trimmed(), readStepVariables(fields), fields.read("build_timeout", asSeconds)}};
 }
 
-BuildSpec readBuild(Fields& fields, const std::vector<Node>& benchmarks, QStringList& warnings)
+BuildSpec readBuildSpec(Fields& fields, const std::vector<Node>& benchmarks, QStringList& warnings)
 {
     BuildSpec own = readOwnBuild(fields);
     const Node* from = fields.find("build_from");
@@ -195,8 +195,8 @@ ProgramSpec readProgram(Fields& fields, const std::vector<Node>& benchmarks, con
 {
     ProgramSpec program;
     const Node& run = fields.require("run", "a program");
-    program.build = readBuild(fields, benchmarks, warnings);
-    program.run = {asText(run).trimmed(), readEnvironment(fields), {}};
+    program.build = readBuildSpec(fields, benchmarks, warnings);
+    program.run = {asText(run).trimmed(), readStepVariables(fields), {}};
     program.cleanup = {fields.text("cleanup").trimmed(), program.run.env, fields.read("cleanup_timeout", asSeconds)};
     program.measure = fields.read("measure", asBool).value_or(true);
     program.skipCodes = fields.read("skip_exit_code", asExitCodes).value_or(std::vector<int>());

@@ -40,6 +40,7 @@ watch_step() {
 # run_step SECONDS errors_together|errors_apart SCRIPT FOLDER clock|true
 # The output passes through a pipe, so a flood cannot fill the disk. Its sender outlives the time
 # limit, since the last lines of a step that hung are those that matter.
+# shellcheck disable=SC2094 # the files have the names of what they hold
 run_step() {
   true >status && true >errors && true >ending || exit
   watch_step "$@" | send_file output &
