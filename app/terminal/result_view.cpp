@@ -80,6 +80,8 @@ ExitCode present(const Run& run, const Options& options)
     printDevices(run);
     printResultTable(run, options.verbose);
     console::print(report::counterTable(digest));
+    if (options.slowest > 0)
+        printSlowest(run, options.slowest);
     console::print(report::rentTable(run));
     printRemarks(run, options.verbose);
     for (const QString& alert : report::alertsOf(run))
