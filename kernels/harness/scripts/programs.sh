@@ -92,10 +92,10 @@ send_matching() (
   kind=$1
   cd "$2" || exit 0
   shift 2
-  IFS=
   for glob; do
+    IFS=
     find -H ./$glob -type f 2>/dev/null
-  done | sort -u | head -n 1000 | while read -r found; do
+  done | sort -u | head -n 1000 | while IFS= read -r found; do
     if [ "$(find -H "$found" -size +524288)" ]; then tell too-large "${found#./}"; else send_written "$kind ${found#./}" "$found"; fi
   done
 )
