@@ -12,7 +12,7 @@ inline QString hostileText()
 {
     static const std::vector<QString> pieces{"<evil>", "<script>evil()</script>", "\"><img src=evil>", "</details>", "</pre>", "<!--",
         "]]>", "&amp;", "@evil", "#1evil", "!1evil", "~evil", ":evil:", "$evil$", "http://evil.example", "www.evil.example", "[evil](x)",
-        "![evil](x)", "**evil**", "_evil_", "`", "``", "\n```\n", "\n~~~\n", "|", "\\", "\\|", "\n", "\r", "\r\n", "\t", " ", "    ",
+        "![evil](x)", "**evil**", " _evil_ ", "`", "``", "\n```\n", "\n~~~\n", "|", "\\", "\\|", "\n", "\r", "\r\n", "\t", " ", "    ",
         "\n\n# ", "\n- ", "\n> ", "\n/merge", "::error::", "\n ::stop-commands::x", "##[error]", "#", "[", ":", "%0A", "=1+1", "+1", "-1",
         ",", ";", "\"", "'", "\x1b[31m", "\x01", QString(QChar(0)), QString(QChar(0x202e)), QString(QChar(0x200b)), QString(QChar(0xd800)),
         QString(QChar(0xffff)), "é😀", "a"};
