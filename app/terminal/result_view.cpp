@@ -5,6 +5,7 @@
 #include "core/report/remarks.h"
 #include "core/report/tables.h"
 #include "core/report/wording.h"
+#include "views/plots/svg_plotter.h"
 
 namespace gpuci {
 namespace {
@@ -71,7 +72,10 @@ void prepareOutputs(const Options& options)
 
 QByteArray renderWithPlots(Format format, const Run& run)
 {
-    return render(format, run);
+    if (format != Format::Html)
+        return render(format, run);
+    views::SvgPlotter plotter;
+    return render(format, run, &plotter);
 }
 
 ExitCode present(const Run& run, const Options& options)

@@ -53,7 +53,7 @@ QString tableOf(const Table& table)
         markup += "<tr>";
         for (size_t i = 0; i < row.size(); ++i) {
             const auto& [words, tone, order] = row[i];
-            markup += "<td class=\"" + (classOf(table.columns[i].kind) + ' ' + classOf(tone)).trimmed() + '"'
+            markup += "<td class=\"" + joined({classOf(table.columns[i].kind), classOf(tone), words.size() > 32 ? "long" : ""}, " ") + '"'
                 + (order && std::isfinite(*order) ? text(R"( data-order="{:.7g}">)", *order) : ">") + prose(words) + "</td>";
         }
         markup += "</tr>\n";
@@ -82,7 +82,7 @@ public:
         std::erase_if(changed, [](const Finding& each) { return each.comparison() == nullptr || !each.comparison()->baselineValue; });
         const size_t count = changed.size();
         changed.resize(std::min(count, mostChanges));
-        return section("Changes", figure(Plotter::Kind::Changes, changed, {}), count > mostChanges ? firstOf(mostChanges, count) : "");
+        return section("Changes", figure(Plotter::Kind::Changes, changed), count > mostChanges ? firstOf(mostChanges, count) : "");
     }
 
     QString distributions()
@@ -98,19 +98,19 @@ public:
 private:
     static QString firstOf(size_t shown, size_t count) { return text("{} of {}, the worst first", shown, count); }
 
-    QString grid(const QString& title, Plotter::Kind kind, size_t most, const std::function<QString(const Finding&)>& caption)
+    QString grid(const QString& title, Plotter::Kind kind, size_t most, const std::function<QString(const Finding&)>& subject)
     {
-        const std::vector<Findings> groups = groupBy(m_findings, caption);
+        const std::vector<Findings> groups = groupBy(m_findings, subject);
         QStringList figures;
         auto group = groups.begin();
         for (; group != groups.end() && static_cast<size_t>(figures.size()) < most; ++group)
-            if (const QString drawn = figure(kind, *group, caption(group->front())); !drawn.isEmpty())
+            if (const QString drawn = figure(kind, *group); !drawn.isEmpty())
                 figures << drawn;
         return section(title, figures.isEmpty() ? "" : "<div class=\"grid\">\n" + figures.join("") + "</div>\n",
             group != groups.end() ? firstOf(most, groups.size()) : "");
     }
 
-    QString figure(Plotter::Kind kind, const Findings& findings, const QString& caption)
+    QString figure(Plotter::Kind kind, const Findings& findings)
     {
         std::vector<const CaseResult*> rows;
         for (const Finding& finding : findings)
@@ -120,8 +120,8 @@ private:
         const QString light = rows.empty() ? QString() : m_plotter.svg(kind, m_run, rows, Plotter::Shade::Light);
         if (light.isEmpty())
             return {};
-        return "<figure>" + (caption.isEmpty() ? "" : "<figcaption>" + escapeMarkup(caption) + "</figcaption>") + "<div class=\"light\">"
-            + light + "</div><div class=\"dark\">" + m_plotter.svg(kind, m_run, rows, Plotter::Shade::Dark) + "</div></figure>\n";
+        return "<figure><div class=\"light\">" + light + "</div><div class=\"dark\">"
+            + m_plotter.svg(kind, m_run, rows, Plotter::Shade::Dark) + "</div></figure>\n";
     }
 
     const Run& m_run;
@@ -182,7 +182,7 @@ QString body(const Digest& digest, Plotter* plotter)
     for (const Table& table : matrixTables(digest, 8))
         if (table.columns.size() > 2 || !matrix.isEmpty()) // for one GPU it would only repeat the next table
             matrix += tableOf(table);
-    return markup + section("Benchmark by GPU", matrix) + tableSection(resultTable(digest)) + tableSection(codeTable(digest))
+    return markup + section("Benchmark by GPU", matrix) + tableSection(resultTable(digest)) + tableSection(codeTable(digest.all))
         + tableSection(counterTable(digest)) + remarks(digest.run) + about(digest);
 }
 

@@ -85,6 +85,18 @@ Section matrixSection(const Digest& digest)
     return {"Benchmark by GPU", "lines of the table by GPU", lines.size(), item, lines.size() <= 25 ? allOpen : 0};
 }
 
+/// For the rows that changed, and for those of `compile`, which has nothing else to show.
+Section codeSection(const Digest& digest)
+{
+    std::vector<Finding> findings = digest.worstFirst();
+    const auto built = [](const Finding& each) { return each.row->status == Status::Pass && each.row->metrics.empty(); };
+    std::erase_if(findings, [&](const Finding& each) {
+        const Comparison* comparison = each.comparison();
+        return comparison != nullptr ? comparison->verdict == Verdict::Same || comparison->verdict == Verdict::New : !built(each);
+    });
+    return sectionOf(codeTable(findings), "rows of registers", std::ranges::all_of(findings, built) ? 25 : 0);
+}
+
 Section distributionSection(const Digest& digest)
 {
     QStringList drawn;
@@ -158,10 +170,9 @@ QByteArray markdown(const Digest& digest)
         untitled(sectionOf(gpuTable(digest), "GPUs", 6)), sectionOf(changeTable("Slower", digest.slower), "slower rows", 15),
         sectionOf(failureTable(digest), "failed rows", 10), sectionOf(changeTable("Undecided", digest.undecided), "undecided rows", 5),
         sectionOf(changeTable("Faster", digest.faster), "faster rows", 5), matrixSection(digest), distributionSection(digest),
-        sectionOf(codeTable(digest), "rows of code", 0), sectionOf(counterTable(digest), "rows of counters", 15),
-        remarkSection(remarks, Remark::Topic::Note), remarkSection(remarks, Remark::Topic::Failure),
-        sectionOf("This run", "facts", factLines(run), allOpen), untitled(sectionOf(machineTable(digest), "machines", 6)),
-        sectionOf(rentTable(run), "rented machines", 6)};
+        codeSection(digest), sectionOf(counterTable(digest), "rows of counters", 15), remarkSection(remarks, Remark::Topic::Note),
+        remarkSection(remarks, Remark::Topic::Failure), sectionOf("This run", "facts", factLines(run), allOpen),
+        untitled(sectionOf(machineTable(digest), "machines", 6)), sectionOf(rentTable(run), "rented machines", 6)};
 
     // Each section first gets a small share, so that a thousand regressions cannot crowd out the logs or the commit.
     constexpr qsizetype forLeftOut = 1000;

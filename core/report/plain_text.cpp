@@ -30,7 +30,7 @@ QString oneLine(const QString& text, qsizetype most)
 
 QString excerpt(const QString& log, qsizetype most)
 {
-    const QString all = printable(log);
+    QString all = printable(log);
     if (all.size() <= most)
         return all;
     QString head = all.left(most / 2);

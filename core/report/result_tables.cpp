@@ -7,6 +7,7 @@
 #include "remote/text.h"
 
 #include <QRegularExpression>
+#include <QSet>
 #include <cmath>
 
 namespace gpuci::report {
@@ -47,13 +48,20 @@ Cell intervalCell(const Finding& finding)
     return {intervalWords(*comparison->change), Tone::Plain, finding.harm()};
 }
 
+/// The hashes have a table of their own.
+QString briefCauses(const Comparison& comparison)
+{
+    static const QRegularExpression hashes(R"(\b(code|source) \S+ -> \S+?(, source \S+ -> \S+)?$)");
+    return causeWords(comparison).replace(hashes, "\\1 changed");
+}
+
 QString why(const Finding& finding)
 {
     const Comparison& comparison = *finding.comparison();
     const bool changed = comparison.verdict == Verdict::Slower || comparison.verdict == Verdict::Faster;
     const QString machine = machineWords(comparison);
     return joined({comparison.reason.isEmpty() ? "" : text("{}: {}", verdictWords(comparison), comparison.reason),
-                      changed && finding.metric->better == Better::Higher ? "higher is better" : "", changed ? causeWords(comparison) : "",
+                      changed && finding.metric->better == Better::Higher ? "higher is better" : "", changed ? briefCauses(comparison) : "",
                       machine.isEmpty() ? "" : "the machine differs: " + machine},
         "; ");
 }
@@ -185,21 +193,22 @@ Table failureTable(const Digest& digest)
     return withoutEmptyColumns(std::move(table));
 }
 
-Table codeTable(const Digest& digest)
+Table codeTable(const std::vector<Finding>& findings)
 {
-    Table table{"Code before and after",
+    static const Comparison none;
+    Table table{"Registers, memory and hashes",
         {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Registers", Kind::Figure}, {"Spills", Kind::Figure},
             {"Shared memory", Kind::Figure}, {"Flags", Kind::Name}, {"Source", Kind::Name}, {"Machine code", Kind::Name}}};
-    for (const std::vector<Finding>* findings : {&digest.slower, &digest.undecided, &digest.faster}) {
-        for (const Finding& each : *findings) {
-            const Code& code = each.row->code;
-            const Comparison& old = *each.comparison();
-            if (!old.fixed && (code.registers || !code.hash.isEmpty() || !code.sourceHash.isEmpty()))
-                table.rows.push_back({{each.name}, {each.gpu}, bothSides(old, "registers", number(code.registers)),
-                    bothSides(old, "spills", number(code.spillBytes, " B")),
-                    bothSides(old, "shared memory", number(code.sharedBytes, " B")), bothSides(old, "flags", {code.flags}),
-                    bothSides(old, "source", {code.sourceHash}, 8), bothSides(old, "code", {code.hash}, 8)});
-        }
+    QSet<const CaseResult*> seen;
+    for (const Finding& each : findings) {
+        const Code& code = each.row->code;
+        if (seen.contains(each.row) || (!code.registers && code.hash.isEmpty() && code.sourceHash.isEmpty()))
+            continue;
+        seen << each.row;
+        const Comparison& old = each.comparison() != nullptr ? *each.comparison() : none;
+        table.rows.push_back({{each.row->label()}, {each.gpu}, bothSides(old, "registers", number(code.registers)),
+            bothSides(old, "spills", number(code.spillBytes, " B")), bothSides(old, "shared memory", number(code.sharedBytes, " B")),
+            bothSides(old, "flags", {code.flags}), bothSides(old, "source", {code.sourceHash}, 8), bothSides(old, "code", {code.hash}, 8)});
     }
     return withoutEmptyColumns(std::move(table));
 }
@@ -238,18 +247,16 @@ Table resultTable(const Digest& digest)
     Table table{"All results",
         {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Result", Kind::Figure}, {"Spread", Kind::Figure}, {"Processes", Kind::Figure},
             {"Change", Kind::Figure}, {"95% interval", Kind::Figure}, {"Verdict"}, {"Bandwidth", Kind::Figure}, {"Compute", Kind::Figure},
-            {"Speed", Kind::Figure}, {"Check"}, {"Cache"}, {"Registers", Kind::Figure}, {"Spills", Kind::Figure},
-            {"Shared memory", Kind::Figure}, {"Machine code", Kind::Name}}};
+            {"Speed", Kind::Figure}, {"Check"}, {"Cache"}}};
     for (const Finding& each : digest.all) {
         const CaseResult& row = *each.row;
         const Samples values = each.metric != nullptr ? each.metric->processValues() : Samples();
         const Comparison* comparison = each.comparison();
         table.rows.push_back({{each.name}, {each.gpu}, figureCell(each), spreadCell(values),
             values.empty() ? Cell{} : number(static_cast<double>(values.size())), changeCell(each), intervalCell(each),
-            comparison != nullptr ? Cell{verdictWords(*comparison), toneOf(comparison->verdict)} : Cell{}, rate(each, row.bytes, "B"),
-            rate(each, row.flops, "FLOP"), yardstickCell(each), {values.empty() ? "" : checkNames[static_cast<qsizetype>(row.check)]},
-            {row.cache}, number(row.code.registers), number(row.code.spillBytes, " B"), number(row.code.sharedBytes, " B"),
-            {row.code.hash.left(8)}});
+            comparison != nullptr ? Cell{verdictWords(comparison->verdict), toneOf(comparison->verdict)} : Cell{},
+            rate(each, row.bytes, "B"), rate(each, row.flops, "FLOP"), yardstickCell(each),
+            {values.empty() ? "" : checkNames[static_cast<qsizetype>(row.check)]}, {row.cache}});
     }
     return withoutEmptyColumns(std::move(table));
 }

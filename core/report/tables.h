@@ -11,8 +11,8 @@ Table gpuTable(const Digest& digest);
 /// For findings that have a comparison.
 Table changeTable(const QString& title, const std::vector<Finding>& findings);
 Table failureTable(const Digest& digest);
-/// Resources, flags and hashes on both sides, for the rows that changed.
-Table codeTable(const Digest& digest);
+/// Resources, flags and hashes, with the baseline's where they differ.
+Table codeTable(const std::vector<Finding>& findings);
 /// Benchmark by GPU, as several tables where the GPUs are more than `mostGpus`.
 std::vector<Table> matrixTables(const Digest& digest, size_t mostGpus);
 Table resultTable(const Digest& digest);

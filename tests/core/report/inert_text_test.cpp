@@ -57,7 +57,7 @@ QStringList cellsOf(const QString& line)
     return cells;
 }
 
-const QRegularExpression ourHtml(R"(^(<details><summary>[\w :()]+</summary>|</details>|\s)+$)");
+const QRegularExpression ourHtml(R"(^(<details><summary>[\w :(),]+</summary>|</details>|\s)+$)");
 const QRegularExpression formula(R"(^\s*([=+@]|-(?![\d.e-]+$)))");
 const QRegularExpression annotation(R"(^::(error|warning) (file=[^:,]*,)?title=[^:,]*::)");
 
