@@ -164,6 +164,7 @@ void Canvas::dress(QCPAxis& axis, const Axis& wanted, bool labelled)
         const int pixels = across ? axis.axisRect()->width() : axis.axisRect()->height();
         return ticksFor(wanted, view, axis.orientation(), std::max(pixels, 40), QFontMetricsF(chartFont()));
     }));
+    axis.setNumberFormat("g"); // or a commit such as 763e5d5 is set as a power of ten
     axis.setTickLabels(labelled);
     axis.setTicks(!silent);
     axis.setSubTicks(false);

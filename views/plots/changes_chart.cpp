@@ -23,9 +23,9 @@ QString changeWords(const Entry& entry)
         return {};
     const QString& unit = entry.figure->metric->unit;
     const QString interval = intervalWords(*comparison->change);
-    return text("{}{} → {}: {}{}, threshold {:.3g}%", comparison->fixed ? "reference " : "", formatValue(*comparison->baselineValue, unit),
+    return text("{}{} → {}: {}{}", comparison->fixed ? "reference " : "", formatValue(*comparison->baselineValue, unit),
         formatValue(entry.figure->value.value, unit), formatChange(comparison->change->value),
-        interval.isEmpty() ? interval : text(" (95% interval {})", interval), 100 * comparison->threshold);
+        interval.isEmpty() ? interval : text(" (95% interval {})", interval));
 }
 
 Extent rangeOfChanges(std::span<const Entry> entries)

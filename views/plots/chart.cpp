@@ -28,6 +28,11 @@ Extent Axis::pieceAt(double near) const
     return pieces.empty() ? range : pieces[pieceNear(pieces, near)];
 }
 
+QColor inkOn(const QColor& fill)
+{
+    return qGray(fill.rgb()) < 108 ? Qt::white : Qt::black;
+}
+
 Axis axisFor(const Metric& metric)
 {
     const bool timed = conversionFactor(metric.unit, "s").has_value();

@@ -125,6 +125,9 @@ inline Rule level(double y, const QPen& pen, Extent x = everywhere)
     return {x, {y, y}, pen};
 }
 
+/// Black or white, whichever reads better on `fill`.
+QColor inkOn(const QColor& fill);
+
 /// An axis for a metric's values: "Time", or "speed (tok/s), higher is better".
 Axis axisFor(const Metric& metric);
 

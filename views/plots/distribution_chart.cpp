@@ -15,7 +15,7 @@ using Scale = DistributionOptions::Scale;
 using stats::Distribution;
 
 constexpr size_t mostProcesses = 40;
-constexpr std::array<std::pair<double, const char*>, 3> percentiles{{{0.5, "median"}, {0.95, "p95"}, {0.99, "p99"}}};
+constexpr std::array<std::pair<double, const char*>, 3> allPercentiles{{{0.5, "median"}, {0.95, "p95"}, {0.99, "p99"}}};
 
 /// One set of samples: a row's, its baseline's, or one process's.
 struct Set {
@@ -31,6 +31,8 @@ struct Set {
     bool focus = false;
 
     double median() const { return values->quantile(0.5); }
+    /// Those that there are enough samples to tell from the maximum.
+    auto percentiles() const { return std::span(allPercentiles).first(values->count() >= 100 ? 3 : values->count() >= 20 ? 2 : 1); }
 };
 
 class Builder {
@@ -65,9 +67,11 @@ private:
     QString summaryOf(const Set& set) const
     {
         const Distribution& values = *set.values;
-        return text("{}\n{}, from {} to {}\nmedian {}, p95 {}, p99 {}", set.name, counted(static_cast<qsizetype>(values.count()), "sample"),
-            shown(values.quantile(0)), shown(values.quantile(1)), shown(set.median()), shown(values.quantile(0.95)),
-            shown(values.quantile(0.99)));
+        QStringList marks;
+        for (const auto& [share, name] : set.percentiles())
+            marks << text("{} {}", name, shown(values.quantile(share)));
+        return text("{}\n{}, from {} to {}\n{}", set.name, counted(static_cast<qsizetype>(values.count()), "sample"),
+            shown(values.quantile(0)), shown(values.quantile(1)), marks.join(", "));
     }
 
     void addSets(const std::vector<Entry>& entries, const Entry& entry, bool focus)
@@ -87,7 +91,7 @@ private:
         m_sets.push_back(whole);
         const Swatch marker{whole.swatch.colour, whole.swatch.marker};
         if (m_inLanes)
-            chart.lanes.push_back({oneCase ? QString() : row.label, row.gpu.name(), marker, shown(whole.median()), m_look.ink(),
+            chart.lanes.push_back({oneCase ? QString() : row.label, row.gpu.name(), marker, "median " + shown(whole.median()), m_look.ink(),
                 focus && entries.size() > 1, {summaryOf(whole), row.key}});
         else
             chart.legend.push_back({marker, name, oneCase ? row.gpu.detail() : QString()});
@@ -192,7 +196,7 @@ private:
         m_tallest = std::max(m_tallest, peak);
         addPoint(set, {place(set, set.median()), peak * 0.35}, process ? 5 : 9);
         if (set.focus) {
-            for (const auto& [share, name] : percentiles) {
+            for (const auto& [share, name] : set.percentiles()) {
                 const double value = set.values->quantile(share);
                 chart.rules.push_back(upright(place(set, value), QPen(blend(set.swatch.colour, m_look.ink(), 0.3), 1, Qt::DotLine)));
                 chart.labels.push_back({{place(set, value), HUGE_VAL}, text("{} {}", name, shown(value)), m_look.ink(),
@@ -233,7 +237,7 @@ private:
                 text("{}\n{:.1f}% of its samples are {} or less", name, 100 * values[i].y(), formatValue(values[i].x(), unit)), target};
         };
         chart.traces.push_back(std::move(curve));
-        for (const auto& [share, name] : percentiles) {
+        for (const auto& [share, name] : set.percentiles()) {
             const QPointF at(place(set, set.values->quantile(share)), share);
             if (set.part == Set::Part::Whole || (share == 0.5 && !process))
                 addPoint(set, at, share == 0.5 ? 9 : 7);
@@ -279,13 +283,13 @@ private:
             chart.rules.push_back(level(set.lane, pen, arm));
         const double reach = violin && whole ? 0.16 : half;
         chart.rules.push_back(upright(at(0.5), QPen(whole ? m_look.ink() : set.swatch.colour, 2), {set.lane - reach, set.lane + reach}));
-        for (const auto& [share, name] : percentiles) {
+        for (const auto& [share, name] : set.percentiles()) {
             if (whole && share > 0.5)
                 addPoint(set, {at(share), set.lane}, 7);
-            if (set.focus && chart.lanes.size() <= 4)
-                chart.labels.push_back({{at(share), set.lane + (share == 0.95 ? 1 : -1) * (share == 0.5 ? (violin ? 0.42 : 0.3) : 0.06)},
-                    text("{} {}", name, shown(set.values->quantile(share))), m_look.ink(),
-                    Qt::AlignHCenter | (share == 0.95 ? Qt::AlignBottom : Qt::AlignTop)});
+            if (set.focus && share > 0.5)
+                chart.labels.push_back(
+                    {{at(share), set.lane + (share == 0.95 ? 0.03 : -0.03)}, text("{} {}", name, shown(set.values->quantile(share))),
+                        m_look.ink(), Qt::AlignRight | (share == 0.95 ? Qt::AlignBottom : Qt::AlignTop)});
         }
     }
 

@@ -49,7 +49,7 @@ Hint hintFor(const Trend& trend, size_t i)
     return {lines.join('\n') + "\nClick to open this run; Ctrl+click to mark it for comparing", point.run->id};
 }
 
-void addShifts(Chart& chart, const Trend& trend, const std::vector<QPointF>& points, const Look& look)
+void addShifts(Chart& chart, const Trend& trend, const std::vector<QPointF>& points, bool named, const Look& look)
 {
     for (size_t i = 0; i < trend.shifts.size(); ++i) {
         const LevelShift& shift = trend.shifts[i];
@@ -62,6 +62,8 @@ void addShifts(Chart& chart, const Trend& trend, const std::vector<QPointF>& poi
         const double end = i + 1 < trend.shifts.size() ? points[trend.shifts[i + 1].position].x() - 0.5 : points.back().x();
         chart.rules.push_back(level(shift.after, flat, {x, end}));
         chart.rules.push_back(upright(x, QPen(colour, 2.5), {shift.before, shift.after}));
+        if (!named)
+            continue;
         const QString commit = trend.series.points[shift.position].run->commit.hash.left(7);
         chart.labels.push_back({{x, std::max(shift.before, shift.after)},
             text("{} {}{}", formatChange((shift.after / shift.before) - 1), worse ? "worse" : "better",
@@ -72,7 +74,8 @@ void addShifts(Chart& chart, const Trend& trend, const std::vector<QPointF>& poi
 
 } // namespace
 
-Chart historyChart(const std::vector<const Trend*>& trends, const QString& title, const QStringList& marked, const Look& look)
+Chart historyChart(
+    const std::vector<const Trend*>& trends, const QString& title, const Gpu& focus, const QStringList& marked, const Look& look)
 {
     Chart chart{title, "Click a point to open its run"};
     const Places places = layOutRuns(chart.x, trends);
@@ -93,7 +96,7 @@ Chart historyChart(const std::vector<const Trend*>& trends, const QString& title
                 rings.points.push_back(trace.points.back());
         }
         trace.hint = [trend](size_t i) { return hintFor(*trend, i); };
-        addShifts(chart, *trend, trace.points, look);
+        addShifts(chart, *trend, trace.points, trends.size() <= 3 || trend->gpu() == focus, look);
         chart.legend.push_back({trace.swatch, trend->gpu().name(), count > 1 ? text("set-up {}", nth + 1) : trend->gpu().detail()});
         chart.traces.push_back(std::move(trace));
     }

@@ -100,7 +100,8 @@ void drawPatches(QPainter& painter, const Chart& chart, const Frame& frame, cons
 {
     for (size_t i = 0; i < chart.lanes.size(); ++i)
         if (const auto y = static_cast<double>(i); chart.lanes[i].selected)
-            painter.fillRect(frame.pixels(everywhere, {y - 0.5, y + 0.5}), withAlpha(palette.color(QPalette::Highlight), 0.13));
+            painter.fillRect(
+                frame.pixels(everywhere, {y - 0.5, y + 0.5}), withAlpha(palette.color(QPalette::Highlight), isDark(palette) ? 0.18 : 0.1));
     const QFontMetricsF metrics(painter.font());
     for (const Patch& patch : chart.patches) {
         if (patch.panel != frame.panel || (patch.edge == Qt::NoPen && (!patch.fill.isValid() || patch.fill.alpha() == 0)))
@@ -111,7 +112,7 @@ void drawPatches(QPainter& painter, const Chart& chart, const Frame& frame, cons
         painter.setBrush(patch.fill.isValid() ? QBrush(patch.fill) : QBrush());
         painter.drawRect(box);
         if (!patch.text.isEmpty() && box.height() > metrics.height() && box.width() > metrics.horizontalAdvance(patch.text) + 4) {
-            painter.setPen(qGray(patch.fill.rgb()) < 135 ? Qt::white : Qt::black);
+            painter.setPen(inkOn(patch.fill));
             painter.drawText(box, Qt::AlignCenter, patch.text);
         }
     }
@@ -170,7 +171,7 @@ void drawLanes(QPainter& painter, const Chart& chart, const Frame& frame, const 
                     metrics.elidedText(words.simplified(), Qt::ElideMiddle, width - gap));
         };
         if (lane.selected) {
-            const QColor tint = withAlpha(palette.color(QPalette::Highlight), 0.13);
+            const QColor tint = withAlpha(palette.color(QPalette::Highlight), isDark(palette) ? 0.18 : 0.1);
             painter.fillRect(QRectF(left - 4, strip.top(), frame.area.left() - left + 4, strip.height()), tint);
             painter.fillRect(QRectF(frame.area.right(), strip.top(), columns.note + 4, strip.height()), tint);
             painter.fillRect(QRectF(left - 7, strip.top(), 3, strip.height()), palette.color(QPalette::Highlight));

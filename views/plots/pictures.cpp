@@ -34,13 +34,14 @@ QString attributesOf(const QXmlStreamReader& element)
         "stroke-linejoin=bevel", "stroke-dashoffset=0", "stroke=none", "transform=matrix(1,0,0,1,0,0)", "font-weight=400",
         "font-style=normal", "fill-rule=evenodd"};
     static const QStringList coordinates{"d", "points", "x", "y", "cx", "cy", "width", "height"};
+    static const QStringList inherited{"stroke", "fill-opacity"}; // text must undo its group's
     const bool isText = element.name() == u"text";
     const bool unstroked = element.attributes().value("stroke") == u"none";
     QString kept;
     for (const QXmlStreamAttribute& attribute : element.attributes()) {
         const QString name = attribute.name().toString();
         QString value = attribute.value().toString();
-        if ((defaults.contains(name + '=' + value) && !(isText && name == "stroke")) || name == "vector-effect" || name == "space"
+        if ((defaults.contains(name + '=' + value) && !(isText && inherited.contains(name))) || name == "vector-effect" || name == "space"
             || name == "font-family" || (name.startsWith("font-") && !isText) || (name.startsWith("stroke-") && unstroked))
             continue;
         kept += ' ' + attribute.qualifiedName().toString() + "=\"" + (coordinates.contains(name) ? rounded(value) : value).toHtmlEscaped()

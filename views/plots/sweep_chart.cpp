@@ -227,7 +227,9 @@ Chart heatMap(const Sweep& sweep, const Entry& anchor, const SweepOptions& optio
                         : statusWords(*entry.row->result),
             measure.hint(entry)});
         if (entry.row == anchor.row)
-            ring = Patch{.x = cell.x, .y = cell.y, .edge = QPen(look.ink(), 2.5, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin)};
+            ring = Patch{.x = cell.x.padded(-0.03),
+                .y = cell.y.padded(-0.06),
+                .edge = QPen(inkOn(cell.fill), 1.5, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin)};
     }
     if (ring)
         chart.patches.push_back(*ring);

@@ -21,12 +21,24 @@ void Line::setWords(const QString& words, Tone tone, bool sign)
     update();
 }
 
+void Line::allowTwoLines()
+{
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    setWordWrap(true);
+    setIndent(fontMetrics().height()); // the sign's room
+    setMaximumHeight((2 * fontMetrics().lineSpacing()) + 1);
+}
+
 void Line::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
     painter.setPen(toneColour(m_tone, palette()));
-    const QString words = m_sign ? toneSign(m_tone) + ' ' + text() : text();
-    painter.drawText(rect(), Qt::AlignLeft | Qt::AlignVCenter, fontMetrics().elidedText(words, Qt::ElideRight, width()));
+    const int left = m_sign ? fontMetrics().height() : 0;
+    if (m_sign)
+        painter.drawText(rect(), Qt::AlignLeft, toneSign(m_tone));
+    const int room = wordWrap() ? (width() - left) * 17 / 10 : width() - left; // a line break wastes some
+    painter.drawText(rect().adjusted(left, 0, 0, 0), wordWrap() ? Qt::TextWordWrap : Qt::TextSingleLine,
+        fontMetrics().elidedText(text(), Qt::ElideRight, room));
 }
 
 Chooser::Chooser(const QString& name, const QStringList& choices)

@@ -9,13 +9,14 @@
 
 namespace gpuci::views {
 
-/// One line of plain text that ends in "…" where room runs out. Its tool tip has the whole.
+/// One line of plain text, or two after allowTwoLines(), that ends in "…" where room runs out. Its tool tip has the whole.
 class Line : public QLabel {
 public:
     explicit Line(const QString& name);
 
     /// An empty line is hidden.
     void setWords(const QString& words, Tone tone = Tone::Plain, bool sign = false);
+    void allowTwoLines();
 
 protected:
     void paintEvent(QPaintEvent* event) override;

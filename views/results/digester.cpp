@@ -18,11 +18,10 @@ Digester::Digester()
 
 void Digester::restart()
 {
-    m_worker.cancel();
-    m_worker.dispose(std::exchange(m_growing, nullptr));
+    m_worker.drop();
+    dispose(std::exchange(m_growing, nullptr));
     m_waiting.clear();
     m_pause.stop();
-    m_busy = false;
 }
 
 void Digester::read(std::shared_ptr<const Run> run)
@@ -32,19 +31,16 @@ void Digester::read(std::shared_ptr<const Run> run)
         publish(nullptr);
         return;
     }
-    m_busy = true;
-    m_worker.run(
-        [run = std::move(run)](const std::stop_token& stop) {
-            std::vector<Row> rows;
-            rows.reserve(run->results.size());
-            for (const CaseResult& row : run->results) {
-                if (stop.stop_requested())
-                    return std::shared_ptr<const Digest>();
-                rows.emplace_back(std::shared_ptr<const CaseResult>(run, &row));
-            }
-            return std::make_shared<const Digest>(run, std::move(rows), true);
-        },
-        [this](const std::shared_ptr<const Digest>& digest) { publish(digest); });
+    start([run = std::move(run)](const std::stop_token& stop) {
+        std::vector<Row> rows;
+        rows.reserve(run->results.size());
+        for (const CaseResult& row : run->results) {
+            if (stop.stop_requested())
+                return std::shared_ptr<const Digest>();
+            rows.emplace_back(std::shared_ptr<const CaseResult>(run, &row));
+        }
+        return std::make_shared<const Digest>(run, std::move(rows), true);
+    });
 }
 
 void Digester::begin(const Run& header)
@@ -66,34 +62,47 @@ void Digester::add(CaseResult row)
 
 void Digester::digestWaiting()
 {
-    if (m_busy || m_waiting.empty())
+    if (m_worker.busy() || m_waiting.empty())
         return;
-    m_busy = true;
-    m_worker.run(
-        [run = m_growing, results = std::exchange(m_waiting, {})](const std::stop_token& /*stop*/) {
-            for (const auto& result : results) {
-                Row row(result);
-                if (const auto known = run->places.constFind(row.key); known != run->places.cend()) {
-                    run->rows[*known] = std::move(row);
-                } else {
-                    run->places[row.key] = run->rows.size();
-                    run->rows.push_back(std::move(row));
-                }
+    start([run = m_growing, results = std::exchange(m_waiting, {})](const std::stop_token& /*stop*/) {
+        for (const auto& result : results) {
+            Row row(result);
+            if (const auto known = run->places.constFind(row.key); known != run->places.cend()) {
+                run->rows[*known] = std::move(row);
+            } else {
+                run->places[row.key] = run->rows.size();
+                run->rows.push_back(std::move(row));
             }
-            return std::make_shared<const Digest>(run->header, run->rows, false);
-        },
+        }
+        return std::make_shared<const Digest>(run->header, run->rows, false);
+    });
+}
+
+void Digester::start(const std::function<std::shared_ptr<const Digest>(const std::stop_token&)>& work)
+{
+    m_worker.start(
+        work,
         [this](const std::shared_ptr<const Digest>& digest) {
             m_pause.start();
             publish(digest);
-        });
+        },
+        [this](const QString& why) { Q_EMIT failed(why); });
+}
+
+void Digester::dispose(std::shared_ptr<const void> garbage)
+{
+    if (!garbage)
+        return;
+    const auto bin = std::make_shared<std::shared_ptr<const void>>(std::move(garbage));
+    m_disposal.start(
+        [bin](const std::stop_token& /*stop*/) { return std::exchange(*bin, nullptr) != nullptr; }, [](bool) {}, [](const QString&) {});
 }
 
 void Digester::publish(const std::shared_ptr<const Digest>& digest)
 {
-    m_busy = false;
     std::shared_ptr<const Digest> old = std::exchange(m_latest, digest);
     Q_EMIT digested(digest);
-    m_worker.dispose(std::move(old));
+    dispose(std::move(old));
 }
 
 } // namespace gpuci::views

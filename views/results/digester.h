@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/digest/digest.h"
-#include "views/results/worker.h"
+#include "views/common/background.h"
 
 #include <QTimer>
 
@@ -19,24 +19,29 @@ public:
     void begin(const Run& header);
     void add(CaseResult row);
     /// Whether the last digest holds all that was given.
-    bool caughtUp() const { return !m_busy && m_waiting.empty(); }
+    bool caughtUp() const { return !m_worker.busy() && m_waiting.empty(); }
 
 Q_SIGNALS:
     void digested(const std::shared_ptr<const gpuci::Digest>& digest);
+    void failed(const QString& why);
 
 private:
     struct Growing;
 
     void restart();
     void digestWaiting();
+    void start(const std::function<std::shared_ptr<const Digest>(const std::stop_token&)>& work);
+    /// Lets go of something large on another thread, where freeing it stalls nobody.
+    void dispose(std::shared_ptr<const void> garbage);
     void publish(const std::shared_ptr<const Digest>& digest);
 
     std::shared_ptr<const Digest> m_latest;
     std::shared_ptr<Growing> m_growing; ///< Only the worker looks inside.
     std::vector<std::shared_ptr<const CaseResult>> m_waiting;
-    bool m_busy = false;
+
     QTimer m_pause;
-    Worker m_worker;
+    Background m_worker;
+    Background m_disposal;
 };
 
 } // namespace gpuci::views

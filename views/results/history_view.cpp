@@ -1,6 +1,6 @@
 #include "views/results/history_view.h"
 
-#include "core/project/input_error.h"
+#include "remote/text.h"
 #include "views/plots/history_chart.h"
 #include "views/results/table.h"
 
@@ -53,49 +53,38 @@ void HistoryView::refresh(bool /*rebuild*/)
     const qsizetype marked = markedRuns().size();
     m_open->setEnabled(marked == 1);
     m_compare->setEnabled(marked == 2);
-    if (!m_waiting) // until the answer comes, the last plot stays
+    if (!m_worker.busy()) // until the answer comes, the last plot stays
         draw(chart());
 }
 
 void HistoryView::ask(const Row* row)
 {
-    m_worker.cancel();
-    m_waiting = true;
-    m_worker.run(
-        [project = m_project, withRuns = m_runsStale, brief = row != nullptr ? row->brief : nullptr](const std::stop_token& /*stop*/) {
+    m_worker.start(
+        [project = m_project, withRuns = m_runsStale, brief = row != nullptr ? row->brief : nullptr](const std::stop_token& stop) {
             Answer answer;
+            History history;
+            HistoryFilter filter;
+            filter.project = project;
             if (withRuns)
-                answer.runs.emplace();
-            if (project.isEmpty())
-                return answer;
-            try {
-                History history;
-                HistoryFilter filter;
-                filter.project = project;
-                if (withRuns)
-                    answer.runs = history.runs(filter, std::numeric_limits<int>::max());
-                if (brief)
-                    answer.trends = trendsOf(history, project, *brief);
-            } catch (const InputError& error) {
-                answer.error = error.what();
-            }
+                answer.runs = project.isEmpty() ? std::vector<RunSummary>() : history.runs(filter, std::numeric_limits<int>::max());
+            if (brief && !project.isEmpty() && !stop.stop_requested())
+                answer.trends = trendsOf(history, project, *brief);
             return answer;
         },
-        [this](const Answer& answer) { take(answer); });
+        [this](const Answer& answer) { take(answer); }, [this](const QString& why) { take({std::vector<RunSummary>(), {}, why}); });
 }
 
 void HistoryView::take(const Answer& answer)
 {
+    if (!isVisible()) // its hints point into the old trends
+        plot().setChart(Chart::nothing({}, {}));
+    m_trends = answer.trends;
+    m_error = answer.error;
     if (answer.runs) {
         m_runs = *answer.runs;
         m_runsStale = !answer.error.isEmpty();
         fillRuns();
     }
-    if (!isVisible()) // its hints point into the old trends
-        plot().setChart(Chart::nothing({}, {}));
-    m_trends = answer.trends;
-    m_error = answer.error;
-    m_waiting = false;
     invalidate();
 }
 
@@ -135,10 +124,10 @@ Chart HistoryView::chart() const
 
     std::vector<const Trend*> trends;
     std::vector<Gpu> gpus = selection().digest()->gpus();
-    // The history follows one metric of each case, which need not be the selected one.
+    // A row that failed has no metric, and older runs recorded only their first.
     const auto same = std::ranges::find(m_trends, current.metricName(), [](const Trend& trend) { return trend.metric().name; });
     for (const Trend& trend : m_trends) {
-        const Trend& model = same != m_trends.end() ? *same : m_trends.back();
+        const Trend& model = same != m_trends.end() ? *same : m_trends.front();
         if (trend.metric().name == model.metric().name && trend.series.unit == model.series.unit
             && (m_allGpus->isChecked() || trend.gpu() == current.row->gpu)) {
             trends.push_back(&trend);
@@ -153,7 +142,7 @@ Chart HistoryView::chart() const
     selection().styles.assign(gpus);
     const QString metric = trends.front()->metric().name;
     const QStringList marked = markedRuns();
-    return historyChart(trends, metric == "time" ? current.row->label : current.row->label + " · " + metric,
+    return historyChart(trends, metric == "time" ? current.row->label : current.row->label + " · " + metric, current.row->gpu,
         marked.isEmpty() ? QStringList{selection().digest()->run().id} : marked, look());
 }
 

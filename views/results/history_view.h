@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/digest/trends.h"
+#include "views/common/background.h"
 #include "views/results/view.h"
-#include "views/results/worker.h"
 
 class QPushButton;
 
@@ -50,12 +50,12 @@ private:
 
     QString m_project;
     std::optional<QString> m_asked; ///< The case whose trends are here, or on their way.
-    bool m_waiting = false;
+
     bool m_runsStale = true;
     std::vector<RunSummary> m_runs; ///< Newest first.
     std::vector<Trend> m_trends;
     QString m_error;
-    Worker m_worker;
+    Background m_worker;
 };
 
 } // namespace gpuci::views

@@ -33,26 +33,38 @@ double throughputOf(const Figure& figure)
     return (boundByCompute(figure) ? figure.compute : figure.bandwidth).value_or(0);
 }
 
-/// Bars compare a case's GPUs, or with one GPU a benchmark's cases.
+/// What the bars are a share of: the largest in the narrowest group that gives most of them company.
 class Scales {
 public:
     explicit Scales(const Digest& digest)
-        : m_byCase(digest.cases().size() < digest.rows().size())
     {
-        for (const Entry& entry : digest.worstFirst()) {
-            if (entry.figure != nullptr) {
+        for (const Group group : {Group::Case, Group::Benchmark, Group::Run}) {
+            m_group = group;
+            m_largest.clear();
+            qsizetype bars = 0;
+            for (const Entry& entry : digest.worstFirst()) {
+                if (entry.figure == nullptr)
+                    continue;
                 Largest& largest = m_largest[keyOf(entry)];
-                largest = {std::max(largest.value, std::abs(entry.figure->value.value)),
-                    std::max(largest.throughput, throughputOf(*entry.figure))};
+                largest.value = std::max(largest.value, std::abs(entry.figure->value.value));
+                largest.throughput = std::max(largest.throughput, throughputOf(*entry.figure));
+                ++bars;
             }
+            if (4 * m_largest.size() <= 3 * bars)
+                break;
         }
     }
 
-    QString meaning() const { return m_byCase ? "Bars compare each case's GPUs." : "Bars compare each benchmark's cases."; }
+    QString meaning() const
+    {
+        return text(
+            "Bars compare {}.", std::array{"each case's GPUs", "each benchmark's cases", "all results"}[static_cast<size_t>(m_group)]);
+    }
     double value(const Entry& entry) const { return shareOf(std::abs(entry.figure->value.value), m_largest[keyOf(entry)].value); }
     double throughput(const Entry& entry) const { return shareOf(throughputOf(*entry.figure), m_largest[keyOf(entry)].throughput); }
 
 private:
+    enum class Group { Case, Benchmark, Run };
     struct Largest {
         double value = 0;
         double throughput = 0;
@@ -61,10 +73,14 @@ private:
     static double shareOf(double part, double whole) { return whole > 0 ? part / whole : 0; }
     std::pair<QString, QString> keyOf(const Entry& entry) const
     {
-        return {m_byCase ? entry.row->caseId : entry.row->result->benchmark, entry.metricName()};
+        const Row& row = *entry.row;
+        return {m_group == Group::Case        ? row.caseId
+                : m_group == Group::Benchmark ? row.result->benchmark
+                                              : entry.figure->metric->unit,
+            entry.metricName()};
     }
 
-    bool m_byCase;
+    Group m_group = Group::Case;
     QHash<std::pair<QString, QString>, Largest> m_largest;
 };
 
@@ -74,7 +90,7 @@ Cell valueCell(const Entry& entry, const Scales& scales, const Look& look)
     const QString& unit = figure.metric->unit;
     return {.text = formatValue(figure.value.value, unit),
         .order = figure.value.value * conversionFactor(unit, "s").value_or(1),
-        .detail = figure.spread ? text("±{:.1f}%", 100 * *figure.spread) : QString(),
+        .detail = figure.spread ? text("±{:.{}f}%", 100 * *figure.spread, figure.spread < 0.00095 ? 2 : 1) : QString(),
         .bar = scales.value(entry),
         .swatch = look.of(entry.row->gpu)};
 }

@@ -166,9 +166,10 @@ void RegressionsView::showCauses()
     } else {
         m_verdict->setWords(text("{}: {}", signedVerdict(comparison->verdict), name), toneOf(comparison->verdict));
         QStringList lines{changeWords(current), comparison->reason.left(1).toUpper() + comparison->reason.mid(1)};
-        if (!comparison->baselineProcesses.empty())
-            lines << text(
-                "Processes: {} of the baseline, {} now.", comparison->baselineProcesses.size(), current.figure->processValues.size());
+        const size_t before = comparison->baselineProcesses.size();
+        if (comparison->change)
+            lines << text("Threshold {:.3g}%.", 100 * comparison->threshold)
+                    + (before == 0 ? "" : text(" Processes: {} of the baseline, {} now.", before, current.figure->processValues.size()));
         if (comparison->identical)
             lines << "The machine code and the launch are identical.";
         if (comparison->verdict == Verdict::New)

@@ -27,6 +27,15 @@ namespace {
 
 constexpr qint32 stateFormat = 1;
 
+QWidget* divider()
+{
+    auto* line = new QWidget;
+    line->setFixedHeight(1);
+    line->setBackgroundRole(QPalette::Mid);
+    line->setAutoFillBackground(true);
+    return line;
+}
+
 } // namespace
 
 struct ResultsPane::Parts {
@@ -75,9 +84,6 @@ void ResultsPane::Parts::layOut(ResultsPane& pane)
     bar->addWidget(tabs, 0, Qt::AlignBottom);
     bar->addWidget(new SelectionBar(selection), 1);
     bar->addStretch();
-    auto* rule = new QFrame;
-    rule->setFrameStyle(static_cast<int>(QFrame::HLine) | QFrame::Sunken);
-    rule->setFixedHeight(1);
 
     auto* layout = new QVBoxLayout(&pane);
     layout->setContentsMargins({});
@@ -85,8 +91,9 @@ void ResultsPane::Parts::layOut(ResultsPane& pane)
     layout->addWidget(trouble);
     layout->addWidget(header);
     layout->addLayout(bar);
-    layout->addWidget(rule);
+    layout->addWidget(divider());
     layout->addWidget(pages, 1);
+    layout->addWidget(divider());
     layout->addWidget(new Details(selection));
 }
 
@@ -172,6 +179,8 @@ ResultsPane::ResultsPane(QWidget* parent)
         if (parts.digester.caughtUp())
             Q_EMIT shown();
     });
+    connect(&parts.digester, &Digester::failed, this,
+        [&parts](const QString& why) { parts.trouble->showMessage(Tone::Bad, "The run cannot be shown: " + why); });
     connect(parts.overview, &Overview::opened, this, [this, &parts] {
         const Entry& current = parts.selection.current();
         if (current.figure != nullptr)

@@ -38,6 +38,7 @@ RunHeader::RunHeader(Selection& selection)
     large.setBold(true);
     large.setPointSizeF(large.pointSizeF() * 1.15);
     m_headline->setFont(large);
+    m_headline->allowTwoLines();
     m_banner->setObjectName("doubtBanner");
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 6, 10, 4);

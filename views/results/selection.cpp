@@ -88,8 +88,9 @@ void Selection::choose(const Row& row)
 
 void Selection::chooseTarget(const QString& target)
 {
-    const Entry entry =
-        find({target.section(QChar(0), 0, 0), target.contains(QChar(0)) ? target.section(QChar(0), 1) : m_current.metricName()});
+    Entry entry = find({target, m_current.metricName()});
+    if (entry.row == nullptr) // keys hold nulls of their own
+        entry = find({target.section(QChar(0), 0, -2), target.section(QChar(0), -1)});
     if (entry.row == nullptr)
         return;
     // A click on one of several overlaid results keeps them all.

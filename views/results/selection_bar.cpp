@@ -19,6 +19,7 @@ SelectionBar::SelectionBar(Selection& selection)
     m_gpu->setObjectName("gpuChooser");
     m_metric->setObjectName("metricChooser");
     m_case->setEditable(true);
+    m_case->installEventFilter(this);
     m_case->setInsertPolicy(QComboBox::NoInsert);
     m_case->completer()->setCompletionMode(QCompleter::PopupCompletion);
     m_case->completer()->setFilterMode(Qt::MatchContains);
@@ -62,10 +63,8 @@ void SelectionBar::showSelection(bool newDigest)
             m_cases << row->label;
     }
     m_case->setChoices(m_cases, std::ranges::find(digest.cases(), current.row->caseId, &Row::caseId) - digest.cases().begin());
-    if (!newDigest || !m_case->hasFocus()) { // arriving rows do not disturb typing
-        m_case->setEditText(current.row->label);
-        m_case->lineEdit()->setCursorPosition(0);
-    }
+    if (!newDigest || !m_case->lineEdit()->isModified()) // arriving rows do not disturb typing
+        showCase();
 
     const std::vector<const Row*> rows = digest.sameCase(*current.row);
     QStringList gpus;
@@ -80,6 +79,22 @@ void SelectionBar::showSelection(bool newDigest)
         metrics << figure.metric->name;
     m_metric->setChoices(metrics, metrics.indexOf(current.metricName()));
     m_metric->setVisible(metrics.size() > 1);
+}
+
+void SelectionBar::showCase()
+{
+    QLineEdit* edit = m_case->lineEdit();
+    if (const Row* row = m_selection.current().row)
+        edit->setText(fontMetrics().elidedText(row->label, Qt::ElideMiddle, edit->width() - 8));
+    if (m_case->hasFocus())
+        edit->selectAll(); // so that typing starts a search
+}
+
+bool SelectionBar::eventFilter(QObject* /*watched*/, QEvent* event)
+{
+    if (event->type() == QEvent::Resize || (event->type() == QEvent::FocusIn && !m_case->lineEdit()->isModified()))
+        QMetaObject::invokeMethod(this, &SelectionBar::showCase, Qt::QueuedConnection);
+    return false;
 }
 
 void SelectionBar::changeEvent(QEvent* event)

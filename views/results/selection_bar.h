@@ -15,9 +15,11 @@ public:
 
 protected:
     void changeEvent(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void showSelection(bool newDigest);
+    void showCase();
     void chooseCase(int index);
 
     Selection& m_selection;

@@ -39,7 +39,7 @@ public:
         if (cell.bar) {
             QRectF bar = QRectF(option.rect).adjusted(2, 3, -2, -3);
             bar.setWidth(std::max(bar.width() * std::clamp(*cell.bar, 0.0, 1.0), 1.0));
-            painter->fillRect(bar, withAlpha(cell.swatch.colour, isDark(palette) ? 0.34 : 0.27));
+            painter->fillRect(bar, withAlpha(cell.swatch.colour, 0.26));
         } else if (cell.swatch.marker != Marker::None) {
             painter->setRenderHint(QPainter::Antialiasing);
             drawMarker(*painter, {room.left() + 5, room.center().y()}, 9, cell.swatch);
@@ -75,7 +75,7 @@ public:
         : QHeaderView(Qt::Horizontal)
     {
         setSectionsClickable(true);
-        setTextElideMode(Qt::ElideMiddle);
+
         setSortIndicatorClearable(true);
         setSortIndicator(-1, Qt::AscendingOrder);
     }
@@ -84,7 +84,16 @@ protected:
     void initStyleOptionForIndex(QStyleOptionHeader* option, int section) const override
     {
         QHeaderView::initStyleOptionForIndex(option, section);
-        option->text = option->textAlignment.testFlag(Qt::AlignRight) ? option->text + ' ' : ' ' + option->text;
+        const double room = sectionSize(section) - padding - 2 - (option->icon.isNull() ? 0 : markerRoom + padding);
+        const auto cut = [&](int each, Qt::TextElideMode mode) {
+            return fontMetrics().elidedText(model()->headerData(each, Qt::Horizontal).toString(), mode, static_cast<int>(room));
+        };
+        // Where two names differ only in what would be cut out, their starts say more.
+        bool alike = false;
+        for (const int other : {section - 1, section + 1})
+            alike = alike || cut(other, Qt::ElideMiddle) == cut(section, Qt::ElideMiddle);
+        const QString words = cut(section, alike ? Qt::ElideRight : Qt::ElideMiddle);
+        option->text = option->textAlignment.testFlag(Qt::AlignRight) ? words + ' ' : ' ' + words;
     }
 };
 

@@ -1,7 +1,9 @@
 #include "views/theme/theme.h"
 
 #include <QApplication>
-#include <QStyle>
+#include <QPainter>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QToolTip>
 
 namespace gpuci::views {
@@ -16,6 +18,34 @@ struct Shades {
     QColor link;
 };
 
+/// Fusion, but for two things that it draws too faintly on a dark palette: an empty check box, and which tab is current.
+class ClearFusion : public QProxyStyle {
+public:
+    ClearFusion()
+        : QProxyStyle("fusion")
+    {
+    }
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter, const QWidget* widget) const override
+    {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element == PE_IndicatorCheckBox && isDark(option->palette) && !option->state.testFlag(State_HasFocus)) {
+            painter->save();
+            painter->setPen(withAlpha(option->palette.color(QPalette::Text), 0.45));
+            painter->setBrush(Qt::NoBrush);
+            painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+            painter->restore();
+        }
+    }
+
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter, const QWidget* widget) const override
+    {
+        QProxyStyle::drawControl(element, option, painter, widget);
+        if (element == CE_TabBarTabShape && option->state.testFlag(State_Selected))
+            painter->fillRect(option->rect.adjusted(1, option->rect.height() - 3, -1, -1), option->palette.color(QPalette::Link));
+    }
+};
+
 QPalette paletteOf(const Shades& shades)
 {
     QPalette palette(shades.button, shades.window);
@@ -26,6 +56,7 @@ QPalette paletteOf(const Shades& shades)
     palette.setColor(QPalette::Base, shades.base);
     palette.setColor(QPalette::Disabled, QPalette::Base, shades.window);
     palette.setColor(QPalette::AlternateBase, blend(shades.base, shades.text, 0.035));
+    palette.setColor(QPalette::Mid, blend(shades.window, shades.text, 0.16));
     palette.setColor(QPalette::ToolTipBase, shades.base);
     palette.setColor(QPalette::PlaceholderText, blend(shades.base, shades.text, 0.6));
     palette.setColor(QPalette::Highlight, shades.highlight);
@@ -44,7 +75,7 @@ QPalette lightPalette()
 
 QPalette darkPalette()
 {
-    return paletteOf({0x272b31, 0x1b1e23, 0x353a42, 0xe3e7ec, 0x2f6fb8, 0x79b8ff});
+    return paletteOf({0x272b31, 0x1b1e23, 0x2a2e35, 0xe3e7ec, 0x2f6fb8, 0x79b8ff});
 }
 
 void applyTheme(Theme theme)
@@ -52,7 +83,10 @@ void applyTheme(Theme theme)
     // Native styles ignore much of a palette, so the fixed themes use Fusion.
     static const QString systemStyle = QApplication::style()->name();
     static const QPalette systemTips = QToolTip::palette();
-    QApplication::setStyle(theme == Theme::System ? systemStyle : "fusion");
+    if (theme == Theme::System && systemStyle != "fusion")
+        QApplication::setStyle(systemStyle);
+    else
+        QApplication::setStyle(new ClearFusion);
     // A palette with no colour set gives every role back to the system.
     const QPalette palette = theme == Theme::Light ? lightPalette() : theme == Theme::Dark ? darkPalette() : QPalette();
     QApplication::setPalette(palette);
