@@ -17,6 +17,16 @@ QString addressOf(const Target& target)
     return (address.user.isEmpty() ? "" : address.user + '@') + address.host + (address.port ? text(":{}", *address.port) : "");
 }
 
+QString hopsOf(const Target& target)
+{
+    QStringList hops;
+    if (target.slurm)
+        hops << ("Slurm " + target.slurm->partition).trimmed();
+    if (target.container)
+        hops << target.container->image;
+    return hops.join(", ");
+}
+
 std::set<Backend> backendsOf(const Project& project)
 {
     std::set<Backend> backends;
@@ -31,10 +41,10 @@ std::set<Backend> backendsOf(const Project& project)
 ExitCode targets(const Options& options)
 {
     Project project = openProject(options.selection.config);
-    console::Table table({"Name", "Provider", "Address", "GPU", "Device", "Tags"});
+    console::Table table({"Name", "Provider", "Address", "Through", "GPU", "Device", "Tags"});
     for (const Target& target : knownTargets(project))
-        table.add(
-            {{target.name}, {providerName(target.provider)}, {addressOf(target)}, {target.gpu}, {target.device}, {target.tags.join(", ")}});
+        table.add({{target.name}, {providerName(target.provider)}, {addressOf(target)}, {hopsOf(target)}, {target.gpu}, {target.device},
+            {target.tags.join(", ")}});
     console::warn(project.warnings);
     table.print();
     return ExitCode::Passed;

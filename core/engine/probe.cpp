@@ -6,8 +6,6 @@
 namespace gpuci {
 namespace {
 
-using State = ProbeStep::State;
-
 /// What it takes to reach the target's work folder, in order.
 std::vector<std::pair<remote::Step, QString>> reachSteps(const Target& target)
 {
@@ -28,7 +26,8 @@ bool addBackend(std::vector<ProbeStep>& steps, Backend backend, const BackendSur
 {
     using Found = BackendSurvey::State;
     const auto add = [&](const QString& step, bool passed, const QString& detail) {
-        steps.push_back({titleOf(backend) + ' ' + step, passed ? State::Passed : State::Absent, passed ? detail : found.problem});
+        steps.push_back(
+            {titleOf(backend) + ' ' + step, passed ? ProbeStep::State::Passed : ProbeStep::State::Absent, passed ? detail : found.problem});
         return passed;
     };
     if (!add("compiler", found.state != Found::NoCompiler && found.state != Found::BrokenHarness, found.compiler)
@@ -41,7 +40,7 @@ bool addBackend(std::vector<ProbeStep>& steps, Backend backend, const BackendSur
             add("device", true, text("{} ({})", station.device.name, station.device.gpu ? station.device.uuid : "a CPU, not a GPU"));
         return true;
     } catch (const InputError& error) {
-        steps.push_back({titleOf(backend) + " device", State::Absent, error.what()});
+        steps.push_back({titleOf(backend) + " device", ProbeStep::State::Absent, error.what()});
         return false;
     }
 }
@@ -66,10 +65,10 @@ std::vector<ProbeStep> probe(const Target& target, const std::set<Backend>& need
     std::vector<ProbeStep> steps;
     for (const auto& [step, name] : reachSteps(target)) {
         if (failure && step >= std::min(failure->step(), remote::Step::Folder)) {
-            steps.push_back({name, State::Failed, failure->what()});
+            steps.push_back({name, ProbeStep::State::Failed, failure->what()});
             return steps;
         }
-        steps.push_back({name, State::Passed, {}});
+        steps.push_back({name, ProbeStep::State::Passed, {}});
     }
 
     bool anyWorks = surveyed.erase(Backend::Program) > 0;
@@ -77,8 +76,8 @@ std::vector<ProbeStep> probe(const Target& target, const std::set<Backend>& need
         anyWorks = addBackend(steps, backend, found, target) || anyWorks;
     // A missing back end only skips its benchmarks, unless that leaves the machine nothing to do.
     for (ProbeStep& step : steps)
-        if (step.state == State::Absent && !anyWorks)
-            step.state = State::Failed;
+        if (step.state == ProbeStep::State::Absent && !anyWorks)
+            step.state = ProbeStep::State::Failed;
     return steps;
 }
 

@@ -120,6 +120,9 @@ private:
                 station.leases << uuid;
                 station.pin = {key == "visible.amd" ? remote::Variable{"HIP_VISIBLE_DEVICES", QString::number(index)}
                                                     : remote::Variable{"CUDA_VISIBLE_DEVICES", uuid}};
+                // HIP counts within ROCR_VISIBLE_DEVICES, which Slurm sets, so a second pin would hide the one GPU.
+                if (key == "visible.amd" && value != "all" && visible.size() == 1)
+                    station.pin.clear();
             }
         } else if (key == "capability") {
             for (Station& station : stations)

@@ -75,6 +75,8 @@ void ContainerHost::awaitReady(Stream& stream, const std::stop_token& stop) cons
                 return; // nothing follows until the command is spoken to
             if (key == "refused" || key == "fatal")
                 throw Error(key == "fatal" ? Step::Folder : Step::Container, value);
+            if (key == "hello")
+                chatter.clear(); // that was the login's
             if (key == "progress" && std::exchange(activity, value) != value)
                 m_progress(value);
             if (key.isEmpty() && !line.isEmpty())

@@ -111,6 +111,7 @@ clean_up() {
 }
 
 exec 3>&1 4<&0
+tell hello
 umask 077
 child='' container='' flags='' home=''
 choose_folder || exit 1

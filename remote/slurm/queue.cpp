@@ -12,8 +12,8 @@ using Cause = JobEnded::Cause;
 struct Sign {
     QStringList states;
     QStringList logged;
-    Cause cause;
-    const char* words;
+    Cause cause = Cause::Other;
+    const char* words = "";
 };
 
 // The first that fits counts: Slurm logs each of these ends as "CANCELLED AT", and some have that state too.

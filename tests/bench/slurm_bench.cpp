@@ -1,6 +1,7 @@
 // slurm_bench [CASES]: trivial cases through a real sshd and a real Slurm. None may be lost, and the scheduler may be
 // asked at most once in 2 s. The queries are counted by slurmctld, and timed by a wrapper around squeue.
 
+#include "remote/text.h"
 #include "tests/support/slurm.h"
 #include "tests/support/sshd.h"
 

@@ -139,6 +139,7 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return QFile::exists(user.server.home("running")); }, 120)); // it is tried once more
         QVERIFY(eventually([&] { return !m_podman->containers().contains(first.value(0)); }));
         user.app->kill();
+        user.app->waitForFinished();
         QVERIFY2(eventually([&] { return m_podman->containers().isEmpty() && user.leftovers().isEmpty(); }),
             qPrintable(user.leftovers().join('\n')));
     }
@@ -151,7 +152,7 @@ private Q_SLOTS:
         user.write("k.cl", kernel);
         user.write("gpuci.yml",
             text("targets: [{{name: t, provider: local, container: {{image: '{}', runtime: podman, options: {}}}}}]\n"
-                 "benchmarks: [{{name: twice, source: k.cl, args: {{x: {{size: 256}}, y: {{size: 256, role: out}}}}}}]",
+                 "benchmarks: [{{name: twice, source: k.cl, grid: 4, block: 64, args: {{x: {{size: 256}}, y: {{size: 256, role: out}}}}}}]",
                 Podman::image, Podman::hostTools())
                 .toUtf8());
         const Finished done = user.test();

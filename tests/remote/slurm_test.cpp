@@ -66,7 +66,7 @@ QByteArray numbers(int count)
 constexpr auto kernel =
     "__kernel void twice(__global const float* x, __global float* y) { y[get_global_id(0)] = 2 * x[get_global_id(0)]; }";
 constexpr auto kernelProject = "targets: [{name: cluster, provider: local, slurm: {}}]\n"
-                               "benchmarks: [{name: twice, source: k.cl, args: {x: {size: 256}, y: {size: 256, role: out}}}]";
+                               "benchmarks: [{name: twice, source: k.cl, grid: 4, block: 64, args: {x: {size: 256}, y: {size: 256, role: out}}}]";
 constexpr auto noteEachCase = "[{name: a, matrix: {N: NUMBERS}, run: 'echo $N $SLURM_ARRAY_JOB_ID $SLURM_ARRAY_TASK_ID SIDE >>~/runs'}]";
 constexpr auto hog =
     "[{name: second, timeout: 600, run: 'awk ''BEGIN { s = 1; for (i = 0; i < 27; i++) s = s s; system(\"sleep 600\") }'''}]";
@@ -118,6 +118,37 @@ private Q_SLOTS:
         QVERIFY2(done.row("twice").status == Status::Pass, qPrintable(done.text));
         QCOMPARE(done.row("twice").metrics.at(0).comparison.value_or(Comparison()).baselineProcesses.size(), 1U);
         QCOMPARE(m_slurm->jobs({"-t", "all"}).size(), before + 1);
+    }
+
+    void largeInputAndOutputArriveWhole()
+    {
+        ClusterUser user(*m_slurm);
+        QByteArray lines;
+        for (int number = 1; number <= 1'000'000; ++number)
+            lines += QByteArray::number(number) + '\n';
+        user.write("input.txt", lines);
+        user.write("golden.txt", lines);
+        user.project("[{name: a, files: [input.txt], run: cat input.txt, check: {golden: golden.txt}}]", "slurm: {}");
+        const Finished done = user.testOnce();
+        COMPARE_EXIT(done, 0);
+        QCOMPARE(done.row("a").check, CheckState::Passed);
+    }
+
+    void findsSlurmThroughALoginShell()
+    {
+        Sandbox user;
+        QDir().mkpath(user.path("bin"));
+        for (const QFileInfo& tool : QDir("/usr/bin").entryInfoList(QDir::Files))
+            if (tool.fileName() != "sbatch")
+                QFile::link(tool.filePath(), user.path("bin/" + tool.fileName()));
+        user.environment.insert("PATH", user.path("bin"));
+        user.environment.insert("HOME", user.path());
+        user.environment.insert("SQUEUE_PARTITION", "urgent");
+        user.write("gpuci.yml", "targets: [{name: c, provider: local, slurm: {}}]\nbenchmarks: [{name: a, run: sleep 3}]");
+        user.write(".profile", "PATH=$HOME/bin");
+        VERIFY_CONTAINS(user.run({"check"}).text, "FAILED  Slurm job: the host has no sbatch");
+        user.write(".profile", "export SLURM_CONF=" + m_slurm->config().toUtf8() + " PATH=/usr/bin:/bin");
+        COMPARE_EXIT(user.test(), 0);
     }
 
     void aLargeMatrixIsOneArrayWithinTheCap()
@@ -218,8 +249,17 @@ private Q_SLOTS:
         for (const auto& [process, command] : running.server.processes())
             if (command.endsWith(" reap 10"))
                 kill(process, SIGKILL);
-        running.app->kill();
         waiting.app->kill();
+        waiting.app->waitForFinished();
+        // The other cannot get back in.
+        const LoopbackPort nobody;
+        running.configure(text("Port {}", nobody.number));
+        running.relay.cut();
+        const Finished done = running.finish(*running.app);
+        COMPARE_EXIT(done, 1);
+        QCOMPARE(done.row("first").status, Status::Pass);
+        QCOMPARE(done.row("second").status, Status::Unreachable);
+        VERIFY_CONTAINS(done.row("second").error, "the login node has been out of reach");
         QVERIFY(eventually([&] { return m_slurm->jobs().isEmpty(); }, 120));
         VERIFY_CLEAN(waiting);
         QVERIFY2(eventually([&] { return running.leftovers().empty(); }), qPrintable(running.leftovers().join('\n')));
