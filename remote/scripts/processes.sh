@@ -86,7 +86,8 @@ enforce_deadlines() {
 # Where Linux counts the processes of our control group that it killed for want of memory. A container
 # may see its own group at the top.
 find_memory_events() {
-  memory_events=/dev/null oom_kills=0
+  memory_events=/dev/null
+  echo 0 >"$job/oom_kills"
   if [ ! -r /proc/self/cgroup ]; then return; fi
   while IFS=: read -r _ controllers group; do
     case $controllers in
@@ -99,10 +100,18 @@ find_memory_events() {
   done
 }
 
+# Each kill is news only once, whichever process asks.
 any_new_oom_kills() {
-  oom_kills_before=$oom_kills
+  read -r oom_kills <"$job/oom_kills"
   while read -r event events; do
-    if [ "$event" = oom_kill ]; then oom_kills=$events; fi
+    if [ "$event" = oom_kill ] && [ "$events" != "$oom_kills" ]; then echo "$events" >"$job/oom_kills" && return; fi
   done <"$memory_events"
-  [ "$oom_kills" != "$oom_kills_before" ]
+  return 1
+}
+
+# For the log of a step that failed.
+explain_oom_kills() {
+  if any_new_oom_kills; then
+    echo "out of memory: Linux killed a process during this step. Raise the limit of the Slurm job or the container, if it has one."
+  fi
 }

@@ -102,7 +102,7 @@ private Q_SLOTS:
         user.hostVariables["WORDS"] = "a 'b' $c";
         user.write("input.txt", "sent");
         user.inContainer("[{name: a, files: [input.txt], build: cp /etc/image built, "
-                         "run: 'echo $(cat built /etc/image input.txt) $SET_UP \"$WORDS\" >~/seen'}]");
+                         "run: 'echo $(cat built /etc/image input.txt) $SET_UP \"$WORDS\" >~/seen; sleep 0.1'}]");
         user.replace("gpuci.yml", "    container:", "    setup: export SET_UP=$(cat /etc/image)\n    container:");
         const Finished done = user.testOnce();
         COMPARE_EXIT(done, 0);
@@ -165,7 +165,7 @@ private Q_SLOTS:
         REQUIRE_PODMAN();
         const PodmanUser user(*m_podman);
         user.inContainer(
-            "[{name: a, run: 'dd if=/dev/zero of=/dev/null bs=400M count=1'}, {name: b, run: 'exit 3'}, {name: c, run: 'true'}]",
+            "[{name: a, run: 'dd if=/dev/zero of=/dev/null bs=400M count=1'}, {name: b, run: 'exit 3'}, {name: c, run: sleep 0.1}]",
             ", --memory=64m, --memory-swap=64m");
         const Finished done = user.testOnce();
         COMPARE_EXIT(done, 1);

@@ -337,7 +337,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(done.row("a").error, "was cancelled");
         QVERIFY(eventually([&] { return podman.containers().isEmpty(); }));
 
-        user.project("[{name: a, run: cat /etc/image, check: {contains: busybox}}]", keys);
+        user.project("[{name: a, run: 'cat /etc/image; sleep 0.1', check: {contains: busybox}}]", keys);
         COMPARE_EXIT(user.testOnce(), 0);
         VERIFY_CLEAN(user);
     }
