@@ -1,8 +1,5 @@
 #include "core/engine/survey.h"
 
-#include "remote/local_host.h"
-#include "remote/ssh/ssh_host.h"
-
 namespace gpuci {
 namespace {
 
@@ -208,15 +205,6 @@ Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::se
         }
     }
     return std::move(surveyor.found);
-}
-
-std::unique_ptr<remote::Host> makeHost(const Target& target, remote::Prompter& prompter, bool acceptNewHostKeys)
-{
-    if (!target.unsupported.isEmpty() || target.order || target.slurm || target.container)
-        throw remote::Error(remote::Step::Name, "choose a target that reaches the GPU directly");
-    if (target.provider == Provider::Local)
-        return std::make_unique<remote::LocalHost>();
-    return std::make_unique<remote::SshHost>(target.address, prompter, acceptNewHostKeys);
 }
 
 } // namespace gpuci

@@ -39,7 +39,4 @@ using Survey = std::map<Backend, BackendSurvey>;
 Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::set<Backend>& compilerOnly,
     const std::function<void(const QString&)>& progress);
 
-/// Throws remote::Error for a target that this version cannot reach.
-std::unique_ptr<remote::Host> makeHost(const Target& target, remote::Prompter& prompter, bool acceptNewHostKeys);
-
 } // namespace gpuci

@@ -65,8 +65,9 @@ QByteArray numbers(int count)
 
 constexpr auto kernel =
     "__kernel void twice(__global const float* x, __global float* y) { y[get_global_id(0)] = 2 * x[get_global_id(0)]; }";
-constexpr auto kernelProject = "targets: [{name: cluster, provider: local, slurm: {}}]\n"
-                               "benchmarks: [{name: twice, source: k.cl, grid: 4, block: 64, args: {x: {size: 256}, y: {size: 256, role: out}}}]";
+constexpr auto kernelProject =
+    "targets: [{name: cluster, provider: local, slurm: {}}]\n"
+    "benchmarks: [{name: twice, source: k.cl, grid: 4, block: 64, args: {x: {size: 256}, y: {size: 256, role: out}}}]";
 constexpr auto noteEachCase = "[{name: a, matrix: {N: NUMBERS}, run: 'echo $N $SLURM_ARRAY_JOB_ID $SLURM_ARRAY_TASK_ID SIDE >>~/runs'}]";
 constexpr auto hog =
     "[{name: second, timeout: 600, run: 'awk ''BEGIN { s = 1; for (i = 0; i < 27; i++) s = s s; system(\"sleep 600\") }'''}]";
