@@ -5,6 +5,8 @@
 #include "views/results/view.h"
 
 #include <QAbstractItemModelTester>
+#include <QAction>
+#include <QApplication>
 #include <QCheckBox>
 #include <QSignalSpy>
 #include <QTableView>

@@ -239,7 +239,7 @@ void Canvas::updateLayout()
     for (int pass = 0; pass < 2; ++pass) {
         const auto entitle = [&](QCPAxis* axis, const QString& title) {
             const int room = axis->orientation() == Qt::Horizontal ? axis->axisRect()->width() : axis->axisRect()->height() + 16;
-            axis->setLabel(metrics.elidedText(title.simplified(), Qt::ElideRight, std::max(room, 60)));
+            axis->setLabel(metrics.elidedText(title.simplified(), Qt::ElideRight, room));
         };
         entitle(xAxis, m_lower != nullptr ? QString() : m_chart.x.title);
         entitle(yAxis, m_chart.y.title);
@@ -283,12 +283,15 @@ void Canvas::drawPanels(QCPPainter& painter, void (*draw)(QPainter&, const Chart
 void Canvas::drawSurround(QCPPainter& painter) const
 {
     if (painter.modes().testFlag(QCPPainter::pmVectorized)) {
-        // Qt's SVG has no clipping, so whatever a zoom pushed out of the panels is painted over.
+        // Qt's SVG has no clipping, so whatever a zoom pushed out of the main panel is painted over.
         QPainterPath surround;
         surround.addRect(viewport());
-        for (const QCPAxisRect* panel : axisRects())
-            surround.addRect(panel->rect());
+        surround.addRect(axisRect()->rect());
         painter.fillPath(surround, palette().color(QPalette::Base));
+        if (m_lower != nullptr) {
+            drawPatches(painter, m_chart, frame(Panel::Lower), palette());
+            drawMarks(painter, m_chart, frame(Panel::Lower), palette());
+        }
     }
     painter.setFont(chartFont());
     drawLanes(painter, m_chart, frame(), m_columns, palette());

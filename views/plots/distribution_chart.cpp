@@ -175,7 +175,7 @@ private:
             {set.swatch.colour, Marker::None, set.swatch.line, process ? QColor() : fillOf(set)},
             process                            ? 0.8
                 : set.part == Set::Part::Whole ? 1.5
-                                               : 1};
+                                               : 1.1};
         double peak = 0;
         for (size_t i = first; i < end; ++i) {
             const Extent across{place(set, bins.edge(i)), place(set, bins.edge(i + 1))};
@@ -255,7 +255,7 @@ private:
         const Extent extent = set.values->bulk().padded(0.04, 0.0005);
         const stats::Bins bins{extent.low, extent.width() / points, points};
         const std::vector<double> heights = set.values->density(bins);
-        Trace shape{{}, {set.swatch.colour, Marker::None, set.swatch.line, fillOf(set)}, 1};
+        Trace shape{{}, {set.swatch.colour, Marker::None, set.swatch.line, fillOf(set)}, 1.1};
         for (size_t step = 0; step <= 2 * points; ++step) {
             const bool back = step >= points && step < 2 * points;
             const size_t i = back ? (2 * points) - 1 - step : step % points;
@@ -301,12 +301,14 @@ private:
         chart.title = oneCase ? first.label() : counted(std::ssize(entries), "selected result");
         if (m_inLanes) {
             const auto lanes = static_cast<double>(chart.lanes.size());
-            const double spare = std::max(0.0, 2.6 - lanes) / 2;
+            const double spare = std::max(0.0, 1.8 - lanes) / 2;
             chart.y = {.range = {-0.5 - spare, lanes - 0.5 + spare}, .fixed = true};
         } else if (m_options.form == Form::Histogram) {
             chart.y = {.title = "Samples", .unit = "%", .range = {0, std::max(m_tallest, 0.01) * 1.3}, .fixed = true};
+            if (chart.y.range.high > 1) // the room above is for the labels
+                chart.y.ticks = {{0, "0%"}, {0.5, "50%"}, {1, "100%"}};
         } else {
-            chart.y = {.title = "Samples at or below", .unit = "%", .range = {-0.02, 1.1}};
+            chart.y = {.title = "Samples at or below", .unit = "%", .range = {-0.02, 1.09}};
         }
         for (const double reference : m_references) {
             const double x = chart.x.place(reference, reference);

@@ -17,6 +17,11 @@ double shareOf(double value, const Extent& view, bool log)
     return (value - view.low) / view.width();
 }
 
+bool inView(const QPointF& point, const Frame& frame)
+{
+    return frame.x.holds(point.x()) && frame.y.holds(point.y());
+}
+
 void drawRule(QPainter& painter, const Rule& rule, const Frame& frame)
 {
     QRectF line = frame.pixels(rule.x, rule.y);
@@ -85,7 +90,7 @@ QPointF Frame::pixel(const QPointF& point) const
 {
     const auto along = [](double value, const Extent& view, bool log, double length) {
         const double share = shareOf(value, view, log);
-        return std::clamp(std::isnan(share) ? -HUGE_VAL : share * length, -20.0, length + 20);
+        return std::clamp(std::isnan(share) ? -HUGE_VAL : share * length, -5.0, length + 5);
     };
     const double up = along(point.y(), y, logY, area.height());
     return {area.left() + along(point.x(), x, logX, area.width()), downwards ? area.top() + up : area.bottom() - up};
@@ -132,7 +137,7 @@ void drawMarks(QPainter& painter, const Chart& chart, const Frame& frame, const 
         const double apart = joined && static_cast<double>(seen) * trace.markerSize > frame.area.width() ? 60 : 0;
         double last = -HUGE_VAL;
         for (const QPointF& point : trace.points) {
-            if (const QPointF at = frame.pixel(point); frame.x.holds(point.x()) && std::abs(at.x() - last) >= apart) {
+            if (const QPointF at = frame.pixel(point); inView(point, frame) && std::abs(at.x() - last) >= apart) {
                 drawMarker(painter, at, trace.markerSize, trace.swatch);
                 last = at.x();
             }
@@ -193,7 +198,7 @@ std::optional<Hit> hitAt(const QPointF& position, const Chart& chart, const Fram
         for (const Trace& trace : chart.traces) {
             for (size_t i = 0; trace.hint && trace.panel == frame.panel && i < trace.points.size(); ++i) {
                 const QPointF offset = frame.pixel(trace.points[i]) - position;
-                if (const double distance = QPointF::dotProduct(offset, offset); distance <= nearest)
+                if (const double distance = QPointF::dotProduct(offset, offset); distance <= nearest && inView(trace.points[i], frame))
                     std::tie(nearest, found, index) = std::tuple(distance, &trace, i);
             }
         }

@@ -118,7 +118,7 @@ Swatch Look::of(const Gpu& gpu, int nth, int count) const
     if (count > 1) {
         swatch.colour = nth % 3 == 0 ? swatch.colour
             : nth % 3 == 1           ? blend(swatch.colour, ink(), 0.6)
-                                     : blend(swatch.colour, paper(), 0.35);
+                                     : blend(swatch.colour, paper(), 0.25);
         swatch.marker = nthMarker(nth);
     }
     return swatch;

@@ -2,6 +2,7 @@
 
 #include "core/digest/row.h"
 
+#include <QDataStream>
 #include <QHash>
 #include <QIcon>
 #include <QPalette>

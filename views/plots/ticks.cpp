@@ -90,6 +90,8 @@ std::vector<Tick> ticksFor(const Axis& axis, const Extent& view, Qt::Orientation
         : axis.log                                           ? logTicks(view, wanted, axis.unit)
                                                              : roundTicks(view, wanted, axis.unit);
     const double longest = axis.ticks.empty() ? pixels : std::max(metrics.height() * 9, across ? pixels / std::size(axis.ticks) * 0.85 : 0);
+    // Many names take equal room, so that those left stand evenly.
+    const double least = axis.ticks.size() > 12 ? metrics.horizontalAdvance(QString(axis.ticks.front().label.left(12).size(), '0')) : 0;
     std::vector<Tick> ticks;
     double taken = -HUGE_VAL;
     for (const Tick& tick : candidates) {
@@ -97,7 +99,7 @@ std::vector<Tick> ticksFor(const Axis& axis, const Extent& view, Qt::Orientation
         if (!view.holds(tick.at) || share * pixels < taken)
             continue;
         const QString label = metrics.elidedText(tick.label.simplified(), Qt::ElideMiddle, longest);
-        const double half = across ? (metrics.horizontalAdvance(label) + metrics.height()) / 2 : metrics.height() / 2;
+        const double half = across ? (std::max(metrics.horizontalAdvance(label), least) + metrics.height()) / 2 : metrics.height() / 2;
         if ((share * pixels) - half >= taken) {
             ticks.push_back({tick.at, label});
             taken = (share * pixels) + half;

@@ -5,6 +5,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 
@@ -140,7 +141,7 @@ void Table::setTable(size_t items, std::vector<Column> columns)
 
 void Table::measureColumns()
 {
-    constexpr int looks = 50;
+    constexpr int looks = 30;
     const QFontMetricsF metrics(font());
     QFont bold = font();
     bold.setBold(true);
