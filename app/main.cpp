@@ -23,7 +23,7 @@ ExitCode run(int& argc, char** argv)
     // Not through the environment, which a program under test would inherit.
     std::array words{QByteArray(*argv), QByteArray("-platform"), QByteArray("offscreen")};
     std::array pointers{words[0].data(), words[1].data(), words[2].data(), static_cast<char*>(nullptr)};
-    int count = words.size();
+    auto count = static_cast<int>(words.size());
     const QApplication application(count, pointers.data());
     return runCommandLine(arguments);
 }

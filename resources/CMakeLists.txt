@@ -17,7 +17,8 @@ qt_add_resources(gpuci_resources templates PREFIX / FILES gpuci.yml ${report_fil
 
 # An installed program has no source tree, so it carries the examples.
 set(examples ${PROJECT_SOURCE_DIR}/kernels/examples)
-file(GLOB example_files CONFIGURE_DEPENDS LIST_DIRECTORIES false ${examples}/*)
+file(GLOB_RECURSE example_files CONFIGURE_DEPENDS ${examples}/*)
+list(FILTER example_files EXCLUDE REGEX "/\\.gpuci/")
 qt_add_resources(gpuci_resources examples PREFIX /examples BASE ${examples} FILES ${example_files})
 
 file(GLOB icons CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} icons/*.svg)

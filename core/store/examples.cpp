@@ -14,8 +14,12 @@ QString installExamples()
     for (QDirIterator files(bundled.path(), QDir::Files, QDirIterator::Subdirectories); files.hasNext();) {
         const QString file = files.next();
         const QString copy = folder.filePath(bundled.relativeFilePath(file));
-        if (file != recordedExamples && !QFileInfo::exists(copy))
-            writeFile(copy, readInputFile(file, documentLimitMebibytes));
+        if (file == recordedExamples || QFileInfo::exists(copy))
+            continue;
+        const QByteArray content = readInputFile(file, documentLimitMebibytes);
+        writeFile(copy, content);
+        if (content.startsWith("#!")) // a resource keeps no mode
+            QFile::setPermissions(copy, QFile::permissions(copy) | QFile::ExeOwner);
     }
     return folder.filePath("gpuci.yml");
 }

@@ -116,6 +116,8 @@ private Q_SLOTS:
                                          "a b.cu:4:1: note: aside\nabsent.cu(4): error: elsewhere",
             box.path());
         QCOMPARE(found.size(), 3U);
+        QCOMPARE(
+            diagnosticsIn(QDir::current().relativeFilePath(box.path("a b.cu")) + "(1): error: nvcc", box.path("absent")).at(0), found[0]);
         EditorPage page(QFileInfo(box.path("a b.cu")).canonicalFilePath());
         page.showDiagnostics(found);
         QTest::keyClick(&page.code(), Qt::Key_Return);

@@ -73,6 +73,9 @@ QWidget* column(const QList<QWidget*>& widgets)
 
 void openDialog(QDialog* dialog)
 {
+    // The style's stock icons match neither ours nor a dark theme.
+    for (QPushButton* button : dialog->findChildren<QPushButton*>())
+        button->setIcon({});
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->open();
 }
@@ -80,7 +83,7 @@ void openDialog(QDialog* dialog)
 QMessageBox* question(QWidget* parent, const QString& title, const QString& words, const QString& detail, const QString& verb)
 {
     // Informative text would guess whether it is HTML, so the detail joins the plain text.
-    auto* box = new QMessageBox(QMessageBox::Question, title, {}, QMessageBox::Cancel, parent);
+    auto* box = new QMessageBox(QMessageBox::NoIcon, title, {}, QMessageBox::Cancel, parent);
     box->setTextFormat(Qt::PlainText);
     box->setText(words + "\n\n" + detail);
     box->setTextInteractionFlags(Qt::TextSelectableByMouse);

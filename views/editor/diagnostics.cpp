@@ -12,7 +12,9 @@ std::vector<Diagnostic> diagnosticsIn(const QString& output, const QDir& folder)
     std::vector<Diagnostic> found;
     for (const QString& line : output.split('\n')) {
         const QRegularExpressionMatch match = pattern.match(line);
-        const QFileInfo file(folder, match.captured(2));
+        // Kernels are compiled under the names that they have from the working folder.
+        const QString path = match.captured(2);
+        const QFileInfo file(QFileInfo(path).isFile() ? path : folder.filePath(path));
         const QString message = match.captured(5).trimmed();
         if (!match.hasMatch() || !file.isFile() || message.startsWith("note:"))
             continue;

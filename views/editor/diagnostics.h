@@ -14,7 +14,8 @@ struct Diagnostic {
     bool operator==(const Diagnostic&) const = default;
 };
 
-/// Those among our own messages and a compiler's that name a line of a file that exists. Paths lead from `folder`.
+/// Those among our own messages and a compiler's that name a line of a file that exists. Paths lead from the
+/// working folder, or else from `folder`.
 std::vector<Diagnostic> diagnosticsIn(const QString& output, const QDir& folder);
 
 } // namespace gpuci::views

@@ -34,6 +34,7 @@ QDialog* makeQuestion(QWidget* parent, const QString& name, const QString& title
     auto* field = dialog->findChild<QLineEdit*>();
     QPushButton* usual = field != nullptr ? yes : buttons->button(QDialogButtonBox::Cancel);
     usual->setDefault(true);
+    buttons->button(QDialogButtonBox::Cancel)->setIcon({});
     (field != nullptr ? static_cast<QWidget*>(field) : usual)->setFocus();
     QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
@@ -49,16 +50,24 @@ QLabel* heading(const QString& words)
     return label;
 }
 
+QLabel* verbatim(const QString& words, const QString& name)
+{
+    QLabel* label = plainLabel(words);
+    label->setObjectName(name);
+    label->setWordWrap(false);
+    label->setIndent(16);
+    label->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    return label;
+}
+
 QDialog* hostKeyDialog(QWidget* parent, const remote::UnknownHostKey& key)
 {
-    QLabel* fingerprint = plainLabel(key.fingerprint);
-    fingerprint->setObjectName("fingerprint");
-    fingerprint->setWordWrap(false);
-    fingerprint->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    const QString kind = key.type.contains("ed25519") ? "ed25519" : key.type.contains("ecdsa") ? "ecdsa" : "rsa";
     return makeQuestion(parent, "hostKeyDialog", "Unknown Host Key",
-        {heading(text("{} is not a known host.", key.host)), plainLabel(text("Its {} key has the fingerprint:", key.type)), fingerprint,
-            plainLabel("Trust it only if the machine itself shows the same for ssh-keygen -l -f /etc/ssh/ssh_host_TYPE_key.pub. "
-                       "It is then added to your known_hosts.")},
+        {heading(text("{} is not a known host.", key.host)), plainLabel(text("Its {} key has the fingerprint:", key.type)),
+            verbatim(key.fingerprint, "fingerprint"), plainLabel("Trust it only if the machine itself shows the same for:"),
+            verbatim(text("ssh-keygen -l -f /etc/ssh/ssh_host_{}_key.pub", kind), "command"),
+            plainLabel("A key that you trust is added to your known_hosts.")},
         "Trust and Connect");
 }
 

@@ -37,6 +37,8 @@ Machine::State Machine::state() const
 
 QString Machine::summary() const
 {
+    if (probe == Probe::Running && !activity.isEmpty())
+        return activity;
     if (probe == Probe::Unanswered)
         return "Choose Check to log in";
     if (const ProbeStep* failure = firstFailure(steps))
@@ -76,7 +78,8 @@ QString Machine::advice() const
         return "Check tests the API key and what is on offer, and rents nothing.";
     if (target.slurm)
         return "Check submits a short job, to look at a compute node.";
-    return origin == Origin::Project ? "A project's machines are left alone until you choose Check or Run." : "Choose Check to probe it.";
+    return origin == Origin::Project ? "A project's machines are left alone until you choose Check or Run."
+                                     : "It is probed once the run has ended.";
 }
 
 QString Machine::route() const

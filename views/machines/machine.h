@@ -20,6 +20,7 @@ struct Machine {
     Origin origin = Origin::BuiltIn;
     Probe probe = Probe::None;
     std::vector<ProbeStep> steps = {};
+    QString activity = {}; ///< What a running probe waits for.
 
     State state() const;
     /// One line: its GPUs and back ends, or else what is wrong, or else where it is.

@@ -68,7 +68,7 @@ MachineDialog::MachineDialog(const QString& title, Node machine, Save save, QWid
     m_forms[MachinePage::Machine]->addRow(m_note);
     setTabOrder(m_rows.front().editor, m_provider);
     showWhatApplies();
-    resize(560, 500);
+    resize(560, 450);
     m_rows.front().editor->setFocus();
 
     connect(m_provider, &QComboBox::currentIndexChanged, this, &MachineDialog::showWhatApplies);

@@ -2,8 +2,12 @@
 
 namespace gpuci::views {
 
+namespace {
+
 using Origin = Machine::Origin;
 using Probe = Machine::Probe;
+
+} // namespace
 
 MachineModel::MachineModel(std::shared_ptr<Questions> questions, QObject* parent)
     : QAbstractListModel(parent)
@@ -68,7 +72,9 @@ void MachineModel::hold(bool held)
 {
     m_held = held;
     for (const Machine& each : m_machines) {
-        if (held && each.probe == Probe::Running) {
+        // A run may have answered its question, or found it back on the network.
+        const bool outdated = each.probesUnasked() && each.state().tone != Tone::Good && ticked().contains(each.target.name);
+        if (held ? each.probe == Probe::Running : outdated) {
             m_probes[each.target.name].drop();
             setProbe(each.target.name, Probe::None);
         }
@@ -89,10 +95,14 @@ void MachineModel::startProbe(int row, DialogPrompter::Asking asking)
     const Target target = machine(row).target;
     setProbe(target.name, Probe::Running);
     m_probes[target.name].start(
-        [target, asking, questions = m_questions](const std::stop_token& stop) {
+        [this, target, asking, questions = m_questions](const std::stop_token& stop) {
             DialogPrompter prompter(questions, stop, asking);
+            const auto report = [&](const QString& activity) {
+                QMetaObject::invokeMethod(
+                    this, [this, name = target.name, activity] { setActivity(name, activity); }, Qt::QueuedConnection);
+            };
             // With programs among them, a machine without any GPU toolchain is not a failure.
-            auto steps = probe(target, {Backend::Cuda, Backend::Hip, Backend::OpenCl, Backend::Program}, prompter, false, stop);
+            auto steps = probe(target, {Backend::Cuda, Backend::Hip, Backend::OpenCl, Backend::Program}, prompter, false, stop, report);
             const bool stuck = prompter.leftUnanswered() && std::ranges::count(steps, ProbeStep::State::Failed, &ProbeStep::state) > 0;
             return stuck ? Found{Probe::Unanswered, {}} : Found{Probe::Done, steps};
         },
@@ -100,11 +110,20 @@ void MachineModel::startProbe(int row, DialogPrompter::Asking asking)
         [this, target](const QString& error) { setProbe(target.name, Probe::Done, {{"probe", ProbeStep::State::Failed, error}}); });
 }
 
+void MachineModel::setActivity(const QString& name, const QString& activity)
+{
+    if (const int row = rowOf(name); row >= 0) {
+        m_machines[static_cast<size_t>(row)].activity = activity;
+        Q_EMIT dataChanged(index(row), index(row));
+    }
+}
+
 void MachineModel::setProbe(const QString& name, Probe probe, std::vector<ProbeStep> steps)
 {
     const int row = rowOf(name);
     Machine& changed = m_machines.at(static_cast<size_t>(row));
     changed.probe = probe;
+    changed.activity.clear();
     changed.steps = std::move(steps);
     Q_EMIT dataChanged(index(row), index(row));
 }

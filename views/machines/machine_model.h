@@ -41,6 +41,7 @@ Q_SIGNALS:
 private:
     void probeUnasked();
     void startProbe(int row, DialogPrompter::Asking asking);
+    void setActivity(const QString& name, const QString& activity);
     void setProbe(const QString& name, Machine::Probe probe, std::vector<ProbeStep> steps = {});
 
     std::shared_ptr<Questions> m_questions;

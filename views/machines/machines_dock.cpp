@@ -156,7 +156,9 @@ const Machine* MachinesDock::current() const
 void MachinesDock::showCurrent()
 {
     const Machine* machine = current();
-    m_details->setHtml(machine != nullptr ? detailsOf(*machine, palette()) : QString());
+    // Setting the same again would lose the reader's place and selection.
+    if (const QString html = machine != nullptr ? detailsOf(*machine, palette()) : QString(); std::exchange(m_detailsHtml, html) != html)
+        m_details->setHtml(html);
     m_edit->setEnabled(machine != nullptr);
     m_remove->setEnabled(machine != nullptr && machine->origin == Origin::Inventory);
     m_check->setEnabled(machine != nullptr && !m_running);

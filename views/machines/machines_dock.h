@@ -64,6 +64,7 @@ private:
     QAction* m_checkAll = nullptr;
     QAction* m_editFile = nullptr;
     FileWatch m_inventory;
+    QString m_detailsHtml;
     QString m_projectFile;
     Location m_projectTargets;
     std::vector<Target> m_ofProject;

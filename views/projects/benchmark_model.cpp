@@ -1,6 +1,10 @@
 #include "views/projects/benchmark_model.h"
 
+#include "core/project/program.h"
 #include "views/theme/theme.h"
+
+#include <QDirIterator>
+#include <QFontMetrics>
 
 namespace gpuci::views {
 namespace {
@@ -17,11 +21,24 @@ QStandardItem* itemFor(const QString& words, const Location& where, const QStrin
     return item;
 }
 
+/// The file, or the first few in the folder: a program may send a whole source tree.
+QStringList filesAt(const QString& path, const QDir& folder)
+{
+    constexpr qsizetype most = 20;
+    QStringList files{path};
+    for (QDirIterator inside(folder.filePath(path), QDir::Files); inside.hasNext() && files.size() <= most;)
+        files << folder.relativeFilePath(inside.next());
+    files.sort();
+    return files;
+}
+
 QStringList filesOf(const Benchmark& benchmark, const QDir& folder)
 {
     QStringList files;
     for (const Variant& variant : benchmark.variants) {
         files << variant.source << variant.sources;
+        for (const QString& path : variant.program ? variant.program->build.files : QStringList())
+            files << filesAt(path, folder);
         if (variant.check && variant.check->reference)
             files << variant.check->reference->source;
     }
@@ -52,6 +69,7 @@ void BenchmarkModel::setProject(const Project& project, const QStringList& untic
         const QString subject = benchmark.name.isEmpty() ? project.folder.absoluteFilePath(first.source) : benchmark.name;
         QStandardItem* item = itemFor(benchmark.label(), first.where, description(benchmark));
         item->setData(subject, SubjectRole);
+        item->setSizeHint({0, QFontMetrics(item->font()).height() + 6});
         item->setCheckable(true);
         item->setCheckState(unticked.contains(subject) ? Qt::Unchecked : Qt::Checked);
         for (const QString& file : filesOf(benchmark, project.folder))

@@ -42,7 +42,7 @@ KernelDialog::KernelDialog(QString source, QString projectFile, std::vector<Targ
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_add = buttons->addButton("Add Benchmark", QDialogButtonBox::AcceptRole);
     m_add->setObjectName("confirm");
-    m_add->setDefault(true);
+    buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
 
     auto* top = new QHBoxLayout;
     for (const auto& [words, box] : {std::pair{"K&ernel", m_kernel}, {"&Read by the compiler on", m_machine}}) {
@@ -111,6 +111,8 @@ void KernelDialog::showDrafts(const std::vector<Draft>& drafts)
     m_kernel->addItems(kernels);
     m_kernel->setCurrentIndex(0);
     m_add->setEnabled(!drafts.empty());
+    m_add->setDefault(true);
+    m_kernel->setFocus();
 }
 
 void KernelDialog::accept()

@@ -31,12 +31,14 @@ ProgressDock::ProgressDock(QWidget* parent)
     m_machines->setAccessibleName("Progress on each machine");
     m_machines->setHeaderLabels({"Machine", "Cases", "Activity"});
     m_machines->setRootIsDecorated(false);
+    m_machines->setTextElideMode(Qt::ElideMiddle);
     m_machines->setSelectionMode(QAbstractItemView::NoSelection);
     m_machines->header()->resizeSection(Name, 150);
     m_machines->header()->resizeSection(Cases, 110);
     m_log->setObjectName("log");
     m_log->setAccessibleName("Log");
     m_log->setReadOnly(true);
+    m_log->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_log->setMaximumBlockCount(mostLogLines);
     m_log->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     m_log->setPlaceholderText("What compilers and kernels print appears here during a run.");
@@ -107,7 +109,7 @@ void ProgressDock::log(const QString& target, const QString& words)
     static const QRegularExpression terminalCodes(R"(\x1b\[[0-9;]*[A-Za-z]|\r)");
     QStringList lines = QString(words).remove(terminalCodes).split('\n', Qt::SkipEmptyParts);
     for (QString& line : lines)
-        line = (target.isEmpty() ? QString() : text("[{}] ", target)) + line.left(longestLogLine);
+        line = (target.isEmpty() || m_items.size() == 1 ? QString() : text("[{}] ", target)) + line.left(longestLogLine);
     if (!lines.isEmpty())
         m_log->appendPlainText(lines.join('\n'));
 }

@@ -3,8 +3,6 @@
 namespace gpuci::views {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// Output that the window has not caught up with is dropped beyond this, so a chatty kernel cannot fill the memory.
 constexpr qsizetype mostUnreadLog = 1 << 20;
 constexpr qsizetype longestLogPiece = 1 << 15;
@@ -59,8 +57,8 @@ Runner::Runner(std::shared_ptr<Questions> questions, QObject* parent)
     , m_questions(std::move(questions))
 {
     // News comes in slices of time, so that input and painting get their turn.
-    m_tick.setInterval(40ms);
-    connect(&m_tick, &QTimer::timeout, this, [this] { deliver(QDeadlineTimer(20ms)); });
+    m_tick.setInterval(40);
+    connect(&m_tick, &QTimer::timeout, this, [this] { deliver(QDeadlineTimer(20)); });
 }
 
 void Runner::start(const RunOrder& order, Scope scope)

@@ -252,8 +252,8 @@ void MainWindow::edit(const Location& where)
         if (where.file == m_projects->file() && !QFileInfo::exists(where.file))
             writeFile(where.file, projectOrTemplate(where.file));
         m_editor->open(where);
-        if (dockWidgetArea(m_editor) == Qt::BottomDockWidgetArea && m_editor->height() < height() / 3)
-            resizeDocks({m_editor}, {height() * 2 / 5}, Qt::Vertical);
+        if (dockWidgetArea(m_editor) == Qt::BottomDockWidgetArea && m_editor->height() < height() / 4)
+            resizeDocks({m_editor}, {height() / 3}, Qt::Vertical);
     });
 }
 
