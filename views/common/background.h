@@ -4,7 +4,10 @@
 
 #include <QObject>
 #include <condition_variable>
+#include <functional>
 #include <map>
+#include <mutex>
+#include <optional>
 #include <thread>
 
 namespace gpuci::views {

@@ -2,6 +2,8 @@
 
 #include "remote/ssh/prompter.h"
 
+#include <atomic>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>

@@ -137,6 +137,7 @@ void MainWindow::restoreLayout()
         resize(QSize(1280, 800).boundedTo(screen()->availableSize()));
     arrangeDocks();
     restoreState(saved.value("layout/docks").toByteArray());
+    m_progress->raise(); // no file is open yet
     m_results->restoreState(saved.value("layout/results").toByteArray());
     for (QSplitter* splitter : splittersOf(*this))
         splitter->restoreState(saved.value("layout/" + splitter->objectName()).toByteArray());
