@@ -47,7 +47,8 @@ QString withLog(const QString& message, const QString& lastLines)
 {
     if (lastLines.isEmpty())
         return message;
-    return text("{}{}\n{}", message, message.endsWith('.') || message.contains('\n') ? "\nThe log ends:" : ":", lastLines);
+    return text("{}{}\n{}", message, message.endsWith('.') || message.contains(": ") || message.contains('\n') ? "\nThe log ends:" : ":",
+        lastLines);
 }
 
 QString overdue(const QString& what, double seconds, const QString& key)

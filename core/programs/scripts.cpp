@@ -52,7 +52,7 @@ QString Task::addFile(const QString& commands)
 
 void Task::addStep(const QString& commands, const QString& folder, double seconds)
 {
-    script += text("run_step {:.0f} errors_together {} {} true\ntell exit \"$status\"\n", std::ceil(seconds), addFile(commands), folder);
+    script += text("run_step {:.0f} {} {} together untimed\ntell exit \"$status\"\n", std::ceil(seconds), addFile(commands), folder);
 }
 
 void Task::addRun(const Trial& trial, const QString& folder, size_t number)
@@ -79,8 +79,8 @@ void Task::addRun(const Trial& trial, const QString& folder, size_t number)
     script += text("if begin_run {} {}; then\n", number, trial.scheduled.id);
     if (!stale.isEmpty())
         script += text("rm -rf {}\n", quote(stale));
-    script += text("run_step {:.0f} {} {} {} {}\n", std::ceil(trial.timeout), apart ? "errors_apart" : "errors_together",
-        addFile(commandsOf(program.run, values)), folder, std::ranges::any_of(program.metrics, isWall) ? "clock" : "true");
+    script += text("run_step {:.0f} {} {} {} {}\n", std::ceil(trial.timeout), addFile(commandsOf(program.run, values)), folder,
+        apart ? "apart" : "together", std::ranges::any_of(program.metrics, isWall) ? "timed" : "untimed");
     script += text(
         "if succeeded {} {}; then {}true; fi\ntell exit \"$status\"\nfi\n", trial.scheduled.id, goodStatuses(program).join(' '), sending);
 }
@@ -122,9 +122,9 @@ std::pair<Status, QString> failureOf(const QString& status, const QString& what,
         return {Status::Timeout, overdue(what, seconds, key)};
     if (status == "lingering")
         return {Status::Timeout,
-            text("{} ended, but left a process behind that held its output open for {} s. Wait for it, or redirect its output.", what,
+            text("{} ended, but left a process behind that held its output open for over {} s. Wait for it, or redirect its output.", what,
                 seconds)};
-    return {Status::RuntimeError, text("{} {}", what, status == "killed" ? "was killed" : describeExit(status.toInt()))};
+    return {Status::RuntimeError, text("{} {}", what, describeExit(status.toInt()))};
 }
 
 } // namespace gpuci

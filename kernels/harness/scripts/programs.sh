@@ -2,64 +2,58 @@
 # Builds and runs program benchmarks. Every process that is started here adds to the cost of a
 # case, so these functions keep to the shell's built-in commands where they can.
 
-# Seconds since some fixed time, as finely as this host can say.
-# shellcheck disable=SC2317 # start_step calls clock
+# Seconds since some fixed time, as finely as this host can say. Call it as $(clock).
+# shellcheck disable=SC2317 # run_step calls clock
 choose_clock() {
   case $(date +%N) in
-  [0-9]*) clock() { date +%s.%N; } ;;
+  [0-9]*) clock() { LC_ALL=C exec date +%s.%N; } ;;
   *) if command -v perl >/dev/null; then
-    clock() { perl -MTime::HiRes=time -e 'printf "%.6f", time'; }
+    clock() { exec perl -MTime::HiRes=time -e 'printf "%.6f", time'; }
   else
-    clock() { cut -d ' ' -f 1 /proc/uptime; }
+    clock() { exec cut -d ' ' -f 1 /proc/uptime; }
   fi ;;
   esac
 }
 
-# start_step SCRIPT FOLDER CLOCK
-start_step() {
-  cd "$job/$2" || return
-  "$3" >"$job/clock"
-  sh "$job/$1" 3>&-
-  status=$?
-  "$3" >>"$job/clock"
-  echo "$status" >"$job/status"
+# await PID SECONDS: fails if the watchdog had to end it, and otherwise sets $awaited to its status.
+await() {
+  set_deadline "$1" "$2"
+  wait "$1" 2>/dev/null
+  awaited=$?
+  lift_deadline "$1" "$2"
+  [ ! -e "late.$1" ]
 }
 
-errors_together() { start_step "$@" 2>&1; }
-
-# Mixed in, an error could land in the middle of a number. A flood of them ends at some GiB.
-errors_apart() {
-  { start_step "$@" 2>&1 >&5 5>&- | { ulimit -f 4194304 2>/dev/null; exec cat >"$job/errors" 5>&-; }; } 5>&1
-}
-
-watch_step() {
-  limit "$@" 2>/dev/null
-  echo "$? $limit_mark" >ending
-}
-
-# run_step SECONDS errors_together|errors_apart SCRIPT FOLDER clock|true
-# The output passes through a pipe, so a flood cannot fill the disk. Its sender outlives the time
-# limit, since the last lines of a step that hung are those that matter.
-# shellcheck disable=SC2094 # the files have the names of what they hold
+# run_step SECONDS SCRIPT FOLDER together|apart timed|untimed: sets $status.
+# The output passes through a pipe, so a flood cannot fill the disk. Its readers outlive the time
+# limit, since the last lines of a step that hung are those that matter. Errors that are kept apart
+# cannot land in the middle of a number; a flood of those ends at some GiB.
+# shellcheck disable=SC2046,SC2094
 run_step() {
-  true >status && true >errors && true >ending || exit
-  watch_step "$@" | send_file output &
-  sender=$!
-  set_deadline "$sender" $(($1 + 10))
-  wait "$sender" 2>/dev/null
-  lift_deadline "$sender" $(($1 + 10))
-  read -r status <status
-  read -r ending mark <ending
-  if [ "$ending" = 124 ] || [ -e "late.$sender" ]; then
-    # shellcheck disable=SC2046
-    end_trees $(marked_processes "GPUCI_STEP=$mark")
-    if [ -n "$status" ]; then status=lingering; else status=timeout; fi
-  elif [ -z "$status" ]; then
-    status=killed
-  elif [ "$5" = clock ]; then
-    { read -r started && read -r ended; } <clock && tell clock "$started $ended"
+  if [ ! -p output.pipe ]; then mkfifo output.pipe errors.pipe || exit; fi
+  tell file output
+  LC_ALL=C base64 <output.pipe >&3 &
+  readers=$! mark=$id.$!. errors=output.pipe
+  if [ "$4" = apart ]; then
+    { ulimit -f 4194304 2>/dev/null; LC_ALL=C exec cat; } <errors.pipe >errors &
+    readers="$readers $!" errors=errors.pipe
   fi
-  if [ -s errors ]; then send_file errors <errors; fi
+
+  if [ "$5" = timed ]; then started=$(clock); fi
+  { cd "$3" && GPUCI_STEP=$mark exec sh "$job/$2"; } >output.pipe 2>"$errors" 3>&- &
+  if await "$!" "$1"; then status=$awaited; else status=timeout; fi
+  if [ "$5" = timed ]; then ended=$(clock); fi
+
+  if [ "$status" = timeout ] || [ "$status" -gt 128 ]; then end_trees $(marked_processes "GPUCI_STEP=$mark"); fi
+  for reader in $readers; do
+    if await "$reader" $(($1 + 10)); then continue; fi
+    end_trees $(marked_processes "GPUCI_STEP=$mark")
+    rm -f output.pipe errors.pipe # whatever escaped keeps the old ones
+    if [ "$status" != timeout ]; then status=lingering; fi
+  done
+  tell sent output
+  if [ "$5" = timed ]; then tell clock "$started $ended"; fi
+  if [ "$4" = apart ] && [ -s errors ]; then send_file errors <errors; fi
 }
 
 # begin_run NUMBER CASE: fails if the case has failed already. A task gives way once the watchdog

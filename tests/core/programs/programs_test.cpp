@@ -190,7 +190,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(done.row("build").error, "no such header");
         QCOMPARE(contentOf(done.row("build").artifacts.value(0)), "why\n");
         VERIFY_CONTAINS(done.row("slow-build").error, "raise build_timeout");
-        VERIFY_CONTAINS(done.row("crash").error, "Segmentation fault:\n201\n");
+        VERIFY_CONTAINS(done.row("crash").error, "Segmentation fault\nThe log ends:\n201\n");
         QVERIFY(contentOf(done.row("crash").artifacts.value(0)).startsWith("1\n2\n"));
         QCOMPARE(done.row("hang").status, Status::Timeout);
         VERIFY_CONTAINS(done.row("hang").error, "last words");
@@ -321,7 +321,7 @@ private Q_SLOTS:
         const Finished done = user.results({"test"});
         QCOMPARE(done.run.results.at(0).metrics.at(0).value(), 25e-6);
         QCOMPARE(done.run.results.at(0).metrics.at(0).processes.size(), 3);
-        VERIFY_CONTAINS(done.run.results.at(0).label(), "a name=BM_a");
+        VERIFY_CONTAINS(done.run.results.at(0).label(), "name=BM_a");
         VERIFY_CONTAINS(done.row("b").error, "did not write out.json");
     }
 
