@@ -172,10 +172,12 @@ Sources Payload::collectProgram(const BuildSpec& build, const SourceTree& tree)
     paths.removeDuplicates();
     std::vector<remote::File> files;
     qint64 bytes = 0;
-    for (const QString& path : paths)
-        if ((bytes += files.emplace_back(require(path, build.where, tree)).size()) > mostBytesSent)
+    for (const QString& path : paths) {
+        bytes += files.emplace_back(require(path, build.where, tree)).size();
+        if (bytes > mostBytesSent)
             throw InputError(
                 build.where, "files would send more than the limit of 2 GiB. Keep large inputs on the host, and name them in data.");
+    }
     return pack(std::move(files));
 }
 
@@ -242,9 +244,11 @@ std::vector<StoredFile> Payload::storedFiles() const
         stored.push_back({path, fileHash(file), file.content, file.executable});
     }
     qint64 total = 0;
-    for (const auto& [size, position] : bySize)
-        if (size > smallFileBytes || (total += size) > mostBytesEmbedded)
+    for (const auto& [size, position] : bySize) {
+        total += size;
+        if (size > smallFileBytes || total > mostBytesEmbedded)
             stored[position].content.reset();
+    }
     return stored;
 }
 

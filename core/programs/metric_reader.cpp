@@ -63,7 +63,7 @@ bool MetricReader::add(const QRegularExpressionMatch& match, const QString& line
     if (const size_t rows = m_spec.take == Take::Each ? m_kept : m_rows.size(); rows > caseLimit || m_kept > sampleLimit)
         m_problem = text("the metric {} has more than the limit of {} {}. Narrow its pattern, or add take: last.", m_spec.metric.name,
             rows > caseLimit ? caseLimit : sampleLimit, rows > caseLimit ? "rows" : "samples");
-    return m_problem.isEmpty() && !(m_spec.take == Take::First && m_parameters.isEmpty());
+    return m_problem.isEmpty() && (m_spec.take != Take::First || !m_parameters.isEmpty());
 }
 
 std::optional<double> MetricReader::valueIn(const QRegularExpressionMatch& match, const QString& line)

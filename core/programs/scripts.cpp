@@ -120,6 +120,9 @@ std::pair<Status, QString> failureOf(const QString& status, const QString& what,
 {
     if (status == "timeout")
         return {Status::Timeout, overdue(what, seconds, key)};
+    if (status == "unheard")
+        return {Status::RuntimeError,
+            text("{} lost part of its output: its reader was killed, or its errors passed 2 GiB or filled the disk", what)};
     if (status == "lingering")
         return {Status::Timeout,
             text("{} ended, but left a process behind that held its output open for over {} s. Wait for it, or redirect its output.", what,

@@ -46,14 +46,18 @@ run_step() {
 
   if [ "$status" = timeout ] || [ "$status" -gt 128 ]; then end_trees $(marked_processes "GPUCI_STEP=$mark"); fi
   for reader in $readers; do
-    if await "$reader" $(($1 + 10)); then continue; fi
+    if await "$reader" $(($1 + 10)); then
+      if [ "$awaited" -ne 0 ] && [ "$status" != timeout ]; then status=unheard; fi
+      continue
+    fi
     end_trees $(marked_processes "GPUCI_STEP=$mark")
     rm -f output.pipe errors.pipe # whatever escaped keeps the old ones
     if [ "$status" != timeout ]; then status=lingering; fi
   done
   tell sent output
   if [ "$5" = timed ]; then tell clock "$started $ended"; fi
-  if [ "$4" = apart ] && [ -s errors ]; then send_file errors <errors; fi
+  if [ "$status" != 0 ]; then explain_oom_kills >>errors; fi
+  if [ -s errors ]; then send_file errors <errors && true >errors; fi
 }
 
 # begin_run NUMBER CASE: fails if the case has failed already. A task gives way once the watchdog
