@@ -69,16 +69,16 @@ ExitCode showHistory(const Options& options)
     for (const Series& series : all) {
         const CaseResult& row = series.identity;
         const auto figure = [&](double value) { return formatValue(value, series.unit); };
-        table.add({{row.label()}, {row.target}, {row.device.name}, {QString::number(series.points.size())},
+        table.add({{series.label()}, {row.target}, {row.device.name}, {QString::number(series.points.size())},
             {figure(series.points.front().value)}, {figure(series.points.back().value)}, {sparkline(series)}});
         for (const LevelShift& shift : levelShifts(series))
-            remarks << text("{} on {}: level shift {} ({} to {}) at run {}: {}", row.label(), row.target,
+            remarks << text("{} on {}: level shift {} ({} to {}) at run {}: {}", series.label(), row.target,
                 formatChange((shift.after / shift.before) - 1), figure(shift.before), figure(shift.after),
                 series.points[shift.position].run->id, shift.cause);
         for (auto& [name, cases] : pinned)
             if (const auto change = creep(series, cases[row.caseKey()]))
                 remarks << text(
-                    "{} on {}: drift: its last runs lie {} from the baseline {}", row.label(), row.target, formatChange(*change), name);
+                    "{} on {}: drift: its last runs lie {} from the baseline {}", series.label(), row.target, formatChange(*change), name);
     }
     table.print();
     if (!remarks.isEmpty())

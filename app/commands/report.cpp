@@ -24,7 +24,8 @@ ExitCode report(const Options& options)
     std::vector<Part> parts;
     for (const QString& name : options.operands)
         parts.push_back({name, findResult(name, options)});
-    Run run = parts.size() == 1 ? std::move(parts.front().run) : merged(std::move(parts));
+    // A part on its own may be all that a pattern found, and must not pass for the whole.
+    Run run = parts.size() == 1 && !parts.front().run.shard ? std::move(parts.front().run) : merged(std::move(parts));
     run.allowsInconclusive |= options.settings.allowInconclusive;
     return present(run, options);
 }

@@ -28,7 +28,7 @@ QString describe(const Difference& difference)
 
 } // namespace
 
-[[gnu::weak]] QString statusWords(const CaseResult& row)
+QString statusWords(const CaseResult& row)
 {
     return (row.needsInput ? "needs arguments" : nameOf(row.status).replace('_', ' '))
         + (row.failed() && !row.failsRun() ? " (allowed)" : "");

@@ -167,6 +167,7 @@ private Q_SLOTS:
         QCOMPARE(whole.run.results.size(), 2U);
         QCOMPARE(whole.run.command, "gpuci-app test -t h100");
         COMPARE_EXIT(box.run({"report", "1.json", "1.json"}), 2);
+        COMPARE_EXIT(box.run({"report", "1.json"}), 2);
         VERIFY_CONTAINS(box.run({"test", "--shard", "3/2"}).text, "write it as 2/4");
     }
 
