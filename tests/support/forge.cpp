@@ -94,7 +94,7 @@ std::optional<HttpReply> ForgeStandIn::receive(const HttpRequest& request)
     const auto found = std::ranges::find(m_interferences, request.method, &Interference::method);
     if (found == m_interferences.end())
         return serve(request);
-    const Interference interference = *found;
+    const Interference interference = std::move(*found);
     m_interferences.erase(found);
     if (interference.served)
         serve(request);
