@@ -308,7 +308,7 @@ private Q_SLOTS:
     void aKilledProcessIsNoPass_data()
     {
         QTest::addColumn<QString>("which");
-        for (const char* which : {"program", "pipe", "limited", "task", "worker", "supervisor", "watchdog", "sshd"})
+        for (const char* which : {"program", "pipe", "task", "worker", "supervisor", "watchdog", "sshd"})
             QTest::newRow(which) << which;
     }
 
@@ -318,13 +318,15 @@ private Q_SLOTS:
         Stalling user;
         QVERIFY(user.stall());
         const std::vector<pid_t> line = user.lineage();
-        QVERIFY(line.size() >= 6);
+        QVERIFY(line.size() >= 4);
         const auto above = line.rbegin();
-        std::map<QString, pid_t> victims{{"program", line[0]}, {"pipe", line[1]}, {"limited", above[3]}, {"task", above[2]},
+        std::map<QString, pid_t> victims{{"program", line[0]}, {"task", above[2]},
             {"worker", above[1]}, {"supervisor", above[0]}, {"sshd", user.server.sessions().at(0)}};
         for (const auto& [process, command] : user.server.processes())
             if (parentOf(process) == above[0] && process != above[1])
                 victims["watchdog"] = process;
+            else if (parentOf(process) == above[2] && process != line[0])
+                victims["pipe"] = process;
         kill(victims.at(which), SIGKILL);
         if (which == "pipe") // the program runs on, but nobody will learn how it ends
             writeFile(user.server.home("go"), {});
