@@ -101,11 +101,11 @@ Cell throughputCell(const Entry& entry, const Scales& scales, const Look& look)
     const double rate = throughputOf(figure);
     if (rate == 0)
         return {};
-    const std::optional<double> peak = boundByCompute(figure) ? std::nullopt : entry.row->result->device.peakBandwidth;
+    const double peak = boundByCompute(figure) ? 0 : entry.row->result->device.peakBandwidth.value_or(0);
     return {.text = formatRate(rate, boundByCompute(figure) ? "FLOP" : "B"),
         .order = rate,
-        .detail = peak > 0 ? text("{:.0f}%", 100 * rate / *peak) : QString(),
-        .bar = peak > 0 ? rate / *peak : scales.throughput(entry),
+        .detail = peak > 0 ? text("{:.0f}%", 100 * rate / peak) : QString(),
+        .bar = peak > 0 ? rate / peak : scales.throughput(entry),
         .swatch = look.of(entry.row->gpu)};
 }
 
