@@ -320,8 +320,8 @@ private Q_SLOTS:
         const std::vector<pid_t> line = user.lineage();
         QVERIFY(line.size() >= 4);
         const auto above = line.rbegin();
-        std::map<QString, pid_t> victims{{"program", line[0]}, {"task", above[2]},
-            {"worker", above[1]}, {"supervisor", above[0]}, {"sshd", user.server.sessions().at(0)}};
+        std::map<QString, pid_t> victims{{"program", line[0]}, {"task", above[2]}, {"worker", above[1]}, {"supervisor", above[0]},
+            {"sshd", user.server.sessions().at(0)}};
         for (const auto& [process, command] : user.server.processes())
             if (parentOf(process) == above[0] && process != above[1])
                 victims["watchdog"] = process;

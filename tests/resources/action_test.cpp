@@ -115,9 +115,10 @@ private Q_SLOTS:
     {
         QTest::addColumn<QString>("input");
         QTest::addColumn<QString>("said");
-        QTest::newRow("project") << "config" << "no-such";
-        QTest::newRow("commit") << "against" << "no-such";
-        QTest::newRow("key") << "ssh-key" << "not a private key";
+        QTest::addColumn<QString>("code");
+        QTest::newRow("project") << "config" << "no-such" << "2";
+        QTest::newRow("commit") << "against" << "no-such" << "4";
+        QTest::newRow("key") << "ssh-key" << "not a private key" << "2";
     }
 
     void aRunWithoutAResultIsStillReported()
@@ -128,7 +129,7 @@ private Q_SLOTS:
         job.inputs[input] = "no-such; touch ran";
         ActionRunner action(job, job.inputs);
         QVERIFY(!action.run());
-        QCOMPARE(action.output("exit-code"), "2");
+        QTEST(action.output("exit-code"), "code");
         QCOMPARE(job.github.comments().size(), 1U);
         VERIFY_CONTAINS(job.github.comments().front().body, said);
         QVERIFY(agentIsGone(action) && !QFile::exists(job.path("ran")));

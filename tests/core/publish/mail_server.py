@@ -1,6 +1,7 @@
 """A real SMTP server on loopback: mail_server.py starttls|smtps|plain CERTIFICATE KEY
 
-It prints its port, and then each letter as a line of JSON, decoded by Python's own mail parser.
+It prints its port. When its input ends, it prints each letter as a line of JSON, decoded by Python's own mail parser;
+any sooner, a large one would fill the pipe and block the server.
 """
 
 import asyncio
@@ -15,9 +16,10 @@ from aiosmtpd.smtp import SMTP, AuthResult
 mode, certificate, key = sys.argv[1:]
 context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
 context.load_cert_chain(certificate, key)
+letters = []
 
 
-class Printer:
+class Mailbox:
     async def handle_DATA(self, server, session, envelope):
         letter = email.message_from_bytes(envelope.content, policy=email.policy.default)
         content = {
@@ -26,7 +28,7 @@ class Printer:
             "text": letter.get_body(("plain",)).get_content(),
             "files": {part.get_filename(): part.get_content() for part in letter.iter_attachments()},
         }
-        print(json.dumps(content), flush=True)
+        letters.append(content)
         return "250 OK"
 
 
@@ -36,7 +38,7 @@ def check_login(server, session, envelope, mechanism, login):
 
 def connection():
     starttls = mode == "starttls"
-    return SMTP(Printer(), hostname="localhost", tls_context=context if starttls else None, require_starttls=starttls,
+    return SMTP(Mailbox(), hostname="localhost", tls_context=context if starttls else None, require_starttls=starttls,
                 authenticator=check_login, auth_required=starttls, auth_require_tls=starttls)
 
 
@@ -44,6 +46,8 @@ async def main():
     server = await asyncio.get_running_loop().create_server(connection, "127.0.0.1", 0, ssl=context if mode == "smtps" else None)
     print(server.sockets[0].getsockname()[1], flush=True)
     await asyncio.to_thread(sys.stdin.read)
+    for letter in letters:
+        print(json.dumps(letter))
 
 
 asyncio.run(main())

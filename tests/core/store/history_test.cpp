@@ -4,7 +4,9 @@
 #include "tests/core/compare/scripted_rows.h"
 #include "tests/support/sandbox.h"
 
+#include <QJsonArray>
 #include <QJsonDocument>
+#include <QJsonObject>
 
 using namespace gpuci;
 using namespace gpuci::testing;
@@ -59,6 +61,21 @@ void recordJanuary(const Sandbox& sandbox)
             run.results.emplace_back(scriptedRow("scan", steady(1))).params = {{"N", "4"}};
         history.complete(run);
     }
+}
+
+/// `value` without the keys, at any depth, that `model` lacks: a later version may write more.
+QJsonValue keysLike(const QJsonValue& model, const QJsonValue& value)
+{
+    if (value.isArray()) {
+        QJsonArray items;
+        for (const auto& item : value.toArray())
+            items << keysLike(model[items.size()], item);
+        return items;
+    }
+    QJsonObject kept;
+    for (const QString& key : model.toObject().keys())
+        kept[key] = keysLike(model[key], value[key]);
+    return value.isObject() ? kept : value;
 }
 
 } // namespace
@@ -287,8 +304,10 @@ private Q_SLOTS:
 
     void resultsOfFormat1OpenWhole()
     {
-        for (const QString name : {"baseline.json", "result.json"})
-            QCOMPARE(QJsonDocument::fromJson(toJson(runFromJson(fixture(name), name))), QJsonDocument::fromJson(fixture(name)));
+        for (const QString name : {"baseline.json", "result.json"}) {
+            const QJsonObject stored = QJsonDocument::fromJson(fixture(name)).object();
+            QCOMPARE(keysLike(stored, QJsonDocument::fromJson(toJson(runFromJson(fixture(name), name))).object()), QJsonValue(stored));
+        }
         const Sandbox sandbox;
         sandbox.write(".gpuci/baselines/main.json", fixture("baseline.json"));
         VERIFY_CONTAINS(sandbox.run({"baseline", "show", "main"}).text, "it can run again from scale.cl");
