@@ -5,6 +5,7 @@
 #include "remote/error.h"
 
 #include <QApplication>
+#include <QLoggingCategory>
 
 namespace {
 
@@ -20,6 +21,7 @@ ExitCode run(int& argc, char** argv)
         const QCoreApplication application(argc, argv);
         return runCommandLine(arguments);
     }
+    QLoggingCategory::setFilterRules("default.warning=false"); // Qt would complain that there is no desktop session
     // Not through the environment, which a program under test would inherit.
     std::array words{QByteArray(*argv), QByteArray("-platform"), QByteArray("offscreen")};
     std::array pointers{words[0].data(), words[1].data(), words[2].data(), static_cast<char*>(nullptr)};

@@ -28,7 +28,7 @@ struct Finding {
 };
 
 /// The findings that have equal keys, in the order of each key's first.
-template <class Key> std::vector<std::vector<Finding>> groupBy(const std::vector<Finding>& findings, Key keyOf)
+template <class Key> std::vector<std::vector<Finding>> groupBy(const std::vector<Finding>& findings, const Key& keyOf)
 {
     std::vector<std::vector<Finding>> groups;
     QHash<QString, size_t> positions;

@@ -82,6 +82,8 @@ QString formatRate(double perSecond, const QString& unit)
 
 QString formatChange(double change)
 {
+    if (std::abs(change) < 0.00005) // too small to have a sign
+        return "0.00%";
     return text("{:+.{}f}%", 100 * change, std::abs(change) < 0.1 ? 2 : 1);
 }
 

@@ -84,9 +84,12 @@ private:
         shell.setProcessChannelMode(QProcess::MergedChannels);
         shell.setStandardInputFile(QProcess::nullDevice());
         shell.start("bash", {"--noprofile", "--norc", "-eo", "pipefail", "-c", script->value});
-        while (!shell.waitForFinished(50) && shell.state() != QProcess::NotRunning)
-            if (!m_cancelled && (m_cancelled = cancel()))
+        while (!shell.waitForFinished(50) && shell.state() != QProcess::NotRunning) {
+            if (!m_cancelled && cancel()) {
+                m_cancelled = true;
                 shell.terminate();
+            }
+        }
         log += shell.readAll();
         m_failed = m_failed || shell.exitCode() != 0;
         if (const Node* id = step.find("id"))

@@ -1,7 +1,7 @@
 // The real window, from adding a machine to seeing a regression. SSH goes to a real sshd.
 
 #include "core/result/result_json.h"
-#include "tests/support/sshd.h"
+#include "tests/support/cloud_sandbox.h"
 #include "tests/views/driving.h"
 #include "views/editor/editor_dock.h"
 #include "views/editor/editor_page.h"
@@ -264,6 +264,30 @@ private Q_SLOTS:
         const QPointer<QDialog> question = &awaitDialog(window, "secretDialog");
         QVERIFY(window.resultOf([&] { trigger(window, "stop"); }).interrupted);
         EVENTUALLY(!question || !question->isVisible());
+    }
+
+    void rentsOnlyAtAnAgreedPrice()
+    {
+        CloudSandbox user;
+        user.fleet()->bootLooks = 0;
+        user.project({"runpod"}, {}, "[{name: endless, run: sleep 900, timeout: 900}]");
+        becomeUserOf(user);
+        const Window window(user.path());
+        const Run declined = window.resultOf([&] {
+            trigger(window, "run");
+            awaitDialog(window, "priceDialog").reject();
+        });
+        VERIFY_CONTAINS(declined.results.at(0).error, "declined");
+        QVERIFY(user.fleet()->made().empty());
+
+        trigger(window, "run");
+        click(awaitDialog(window, "priceDialog"), "confirm");
+        const auto& rentals = part<QTreeWidget>(window, "rentals");
+        EVENTUALLY(sleeps(user.sshd) && rentals.isVisible());
+        QCOMPARE(rentals.topLevelItem(0)->text(1), "$0.40");
+        QCOMPARE(window.resultOf([&] { trigger(window, "stop"); }).rents.size(), 1U);
+        QCOMPARE(user.fleet()->left(), 0);
+        EVENTUALLY(!rentals.isVisible());
     }
 
     void firstStartIsOneClickFromAResult()

@@ -24,7 +24,7 @@ public:
     ~Background() override;
 
     /// `work` takes a stop token. `done` gets what it returns, or else `failed` the message of what it throws.
-    template <class Work, class Done> void start(Work work, Done done, const Failed& failed)
+    template <class Work, class Done> void start(const Work& work, const Done& done, const Failed& failed)
     {
         launch(
             [work, done](const std::stop_token& stop) -> Outcome {
@@ -51,7 +51,7 @@ private:
 
 /// For a worker: has `ask` called on the thread of `context` with a function that takes the
 /// answer, and waits for that. Throws remote::Cancelled if it is stopped first.
-template <class Answer, class Ask> Answer awaitAnswer(QObject* context, const std::stop_token& stop, Ask ask)
+template <class Answer, class Ask> Answer awaitAnswer(QObject* context, const std::stop_token& stop, const Ask& ask)
 {
     struct Letterbox {
         std::mutex mutex;

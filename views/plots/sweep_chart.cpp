@@ -138,7 +138,8 @@ Chart lineChart(const Sweep& sweep, const Entry& anchor, const SweepOptions& opt
         Trace trace{.swatch = look.of(line.gpu, line.nth, variants), .width = 1.8};
         if (!across.numeric) // nothing lies between two names
             trace.swatch.line = Qt::NoPen;
-        const double aside = across.numeric ? 0 : 0.5 * ((static_cast<double>(&line - lines.data()) + 0.5) / std::size(lines) - 0.5);
+        const double aside =
+            across.numeric ? 0 : 0.5 * ((static_cast<double>(&line - lines.data()) + 0.5) / static_cast<double>(lines.size()) - 0.5);
         for (const auto& [place, entry] : line.stops) {
             const Estimate value = *quantityOf(entry.figure, options.quantity);
             const QPointF point(chart.x.ticks[static_cast<size_t>(place)].at + aside, value.value * measure.factor);

@@ -89,7 +89,8 @@ std::vector<Tick> ticksFor(const Axis& axis, const Extent& view, Qt::Orientation
         : !axis.pieces.empty()                               ? brokenTicks(axis, view, wanted)
         : axis.log                                           ? logTicks(view, wanted, axis.unit)
                                                              : roundTicks(view, wanted, axis.unit);
-    const double longest = axis.ticks.empty() ? pixels : std::max(metrics.height() * 9, across ? pixels / std::size(axis.ticks) * 0.85 : 0);
+    const double longest =
+        axis.ticks.empty() ? pixels : std::max(metrics.height() * 9, across ? pixels / static_cast<double>(axis.ticks.size()) * 0.85 : 0);
     // Many names take equal room, so that those left stand evenly.
     const double least = axis.ticks.size() > 12 ? metrics.horizontalAdvance(QString(axis.ticks.front().label.left(12).size(), '0')) : 0;
     std::vector<Tick> ticks;

@@ -80,7 +80,7 @@ private Q_SLOTS:
                     "### Distributions", "█", "Registers, memory and hashes", "fedcba9876 on faster-gemm", "Scripted a100", run.command}),
             qPrintable(report));
         VERIFY_CONTAINS(lineWith(report, "`gemm`"), "+30.0% | +29.8% to +30.2% | 10.00 µs | 13.00 µs | spills 0 B → 96 B, code changed |");
-        VERIFY_CONTAINS(report, "| `scan` | 10.00 µs (+0.00%) | 🔴 11.00 µs (+10.0%, slower) |");
+        VERIFY_CONTAINS(report, "| `scan` | 10.00 µs (0.00%) | 🔴 11.00 µs (+10.0%, slower) |");
         VERIFY_CONTAINS(report, "| `gemm` | `h100` | 32 | 0 B → 96 B | 0 B | `-O3` | `aaaaaaaa -> bbbbbbbb` |");
         QVERIFY(!report.contains("Left out"));
     }
