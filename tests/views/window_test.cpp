@@ -273,6 +273,8 @@ private Q_SLOTS:
         user.project({"runpod"}, {}, "[{name: endless, run: sleep 900, timeout: 900}]");
         becomeUserOf(user);
         const Window window(user.path());
+        QCOMPARE(window.machines().ticked(), QStringList{"local"});
+        window.machines().setTicked(QStringList{"runpod"});
         const Run declined = window.resultOf([&] {
             trigger(window, "run");
             awaitDialog(window, "priceDialog").reject();
