@@ -34,7 +34,8 @@ std::map<QString, double> basesOf(QString unit)
 
 QString significant(double value, int digits)
 {
-    const int whole = value == 0 ? 1 : static_cast<int>(std::floor(std::log10(std::abs(value) * (1 + (0.5 * std::pow(10, -digits)))))) + 1;
+    const double rounded = std::abs(value) * (1 + (0.5 * std::pow(10, -digits)));
+    const int whole = std::isnormal(rounded) ? static_cast<int>(std::floor(std::log10(rounded))) + 1 : 1;
     return text("{:.{}f}", value, std::clamp(digits - whole, 0, 12));
 }
 
