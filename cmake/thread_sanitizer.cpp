@@ -41,5 +41,5 @@ QByteArray& QByteArray::operator=(const QByteArray& other) noexcept
 /// Qt Test joins its watchdog thread unseen, and then destroys what that waited on.
 extern "C" const char* __tsan_default_suppressions()
 {
-    return "race:QWaitCondition::~QWaitCondition\nrace:^pthread_cond_wait$\n";
+    return "race:QWaitCondition::~QWaitCondition\nrace:__interceptor_pthread_cond_wait\n";
 }

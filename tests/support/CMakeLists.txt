@@ -30,7 +30,7 @@ if(NVCC)
     # One file that the harness loads both as the CUDA driver and as NVML.
     add_library(scripted_driver SHARED scripted-driver/driver.cpp)
     set_target_properties(scripted_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY scripted-driver
-        COMPILE_OPTIONS "-Wall;-Wextra" LINK_OPTIONS "") # without sanitizers, like the harness that loads it
+        COMPILE_OPTIONS "-Wall;-Wextra" LINK_OPTIONS "" LINK_LIBRARIES "") # without sanitizers, like the harness that loads it
     add_custom_command(TARGET scripted_driver POST_BUILD COMMAND ln -sf libcuda.so.1 scripted-driver/libnvidia-ml.so.1)
     add_dependencies(gpuci_test_support scripted_driver)
     foreach(target gpuci_harness_cuda scripted_driver)
