@@ -239,11 +239,17 @@ ComparisonSummary compare(const std::vector<CaseResult>& baseline, std::vector<C
     const Matching matching = match(baseline, rows);
     Report(&matching, rows, judging).judge();
 
-    for (size_t i = 0; i < rows.size(); ++i)
-        if (const CaseResult* before = matching.counterparts[i]; before != nullptr && rows[i].status == Status::Pass)
-            for (const Metric& metric : before->metrics)
-                if (std::ranges::count(rows[i].metrics, metric.name, &Metric::name) == 0)
-                    rows[i].warnings << text("only the baseline has the metric {}, so it was not judged", metric.name);
+    for (size_t i = 0; i < rows.size(); ++i) {
+        const CaseResult* before = matching.counterparts[i];
+        rows[i].counterpart.reset();
+        if (before == nullptr || rows[i].status != Status::Pass)
+            continue;
+        if (before->profile || !before->code.listing.isEmpty())
+            rows[i].counterpart = Counterpart{before->code, before->launch, before->profile};
+        for (const Metric& metric : before->metrics)
+            if (std::ranges::count(rows[i].metrics, metric.name, &Metric::name) == 0)
+                rows[i].warnings << text("only the baseline has the metric {}, so it was not judged", metric.name);
+    }
 
     ComparisonSummary summary{{}, judging.paired, {}};
     for (const CaseResult* row : matching.removed) {

@@ -22,7 +22,10 @@ struct Settings {
     bool failFast = false; ///< The first failure stops the run.
     bool allowInconclusive = false;
     std::optional<Shard> shard;
-    QString artifacts; ///< Where a failed program leaves its files. Empty for .gpuci/artifacts.
+    QString artifacts; ///< Where a failed program's files and profilers' reports go. Empty for .gpuci/artifacts.
+    bool sanitize = false; ///< A CUDA case runs under memcheck and racecheck before it is timed.
+    bool profile = false; ///< Once timed, a case runs under Nsight Compute, and so does its baseline.
+    bool listCode = false; ///< Rows get their generated code.
     QString command; ///< A command line that repeats the run.
 
     // For a baseline that runs again:
@@ -39,13 +42,17 @@ struct Baseline {
     QString name;
     std::optional<std::vector<CaseResult>> stored; ///< Absent for a git commit.
     std::shared_ptr<const Side> side; ///< If set, it is rebuilt and measured in turn with the candidate.
+    std::vector<StoredFile> files = {}; ///< Its sources, as far as they are known.
 };
+
+class KeptLinks;
 
 struct Request {
     std::shared_ptr<const Side> candidate;
     std::optional<Baseline> baseline;
     std::vector<Target> targets;
     Settings settings;
+    std::shared_ptr<KeptLinks> links; ///< If set, connections stay open in it for the next run.
 
     const Side* rerun() const { return baseline ? baseline->side.get() : nullptr; }
 
@@ -74,6 +81,8 @@ public:
     virtual void progressed(const Progress& /*progress*/) { }
     /// What a compiler or a kernel printed.
     virtual void logged(const QString& /*target*/, const QString& /*text*/) { }
+    /// A row's first figure, from one process. finished() follows.
+    virtual void glimpsed(const CaseResult& /*result*/) { }
     /// A row can come again, measured anew; the later one replaces it.
     virtual void finished(const CaseResult& /*result*/) { }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/project/parameters.h"
+#include "core/result/profile.h"
 
 #include <QDateTime>
 #include <QStringList>
@@ -84,6 +85,7 @@ struct Device {
     std::optional<double> memoryBytes;
     std::optional<double> peakBandwidth;
     std::optional<double> powerLimitWatts;
+    std::optional<Ceilings> ceilings;
 };
 
 /// The state of the device while one process measured.
@@ -107,6 +109,15 @@ struct Code {
     std::optional<double> spillBytes;
     std::optional<double> sharedBytes;
     std::optional<double> occupancy;
+    QString listing; ///< The generated code, without addresses, if it was asked for.
+    QString language; ///< Of the listing: "SASS", "PTX" or "AMDGCN".
+};
+
+/// The baseline's side of a row that was profiled, or whose code was listed.
+struct Counterpart {
+    Code code;
+    QString launch;
+    std::optional<Profile> profile;
 };
 
 struct KernelShare {
@@ -137,11 +148,15 @@ struct CaseResult {
     std::optional<double> threshold;
     std::optional<double> bytes;
     std::optional<double> flops;
+    bool doublePrecision = false; ///< Its floating-point buffers are all FP64, so that ceiling is its roof.
     std::optional<double> compileSeconds;
     std::vector<KernelShare> shares;
     std::optional<double> elapsedSeconds; ///< All that the case took, in all its processes.
     bool failureAllowed = false;
     QStringList artifacts; ///< Files fetched from the host.
+    std::optional<Profile> profile;
+    std::optional<Counterpart> counterpart;
+    bool sanitized = false; ///< memcheck and racecheck found nothing.
     QStringList assumptions;
     QStringList warnings;
 
@@ -177,10 +192,18 @@ struct StoredFile {
     bool executable = false;
 };
 
+/// A text file that differs from the baseline's. One that a side lacks is empty there.
+struct ChangedFile {
+    QString path;
+    QString before;
+    QString after;
+};
+
 struct ComparisonSummary {
     QString baseline;
     bool ranAgain = false;
     std::vector<CaseResult> removed;
+    std::vector<ChangedFile> changedFiles = {};
 };
 
 /// A machine that was rented for a run.

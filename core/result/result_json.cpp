@@ -22,6 +22,13 @@ template <class Visitor> void visitEstimate(Visitor& field, const char* name, st
     }
 }
 
+/// Written only if it is set.
+template <class Visitor> void visitFlag(Visitor& field, const char* name, bool& flag)
+{
+    if (Visitor::reading || flag)
+        field(name, flag);
+}
+
 template <> struct Mapping<Estimate> {
     template <class Visitor> static void visit(Visitor& field, Estimate& relative)
     {
@@ -79,6 +86,15 @@ template <> struct Mapping<Metric> {
     }
 };
 
+template <> struct Mapping<Ceilings> {
+    template <class Visitor> static void visit(Visitor& field, Ceilings& ceilings)
+    {
+        field.required("bandwidth", ceilings.bandwidth);
+        field.required("fp32", ceilings.fp32);
+        field("fp64", ceilings.fp64);
+    }
+};
+
 template <> struct Mapping<Device> {
     template <class Visitor> static void visit(Visitor& field, Device& device)
     {
@@ -94,6 +110,7 @@ template <> struct Mapping<Device> {
         field("memory_bytes", device.memoryBytes);
         field("peak_bandwidth", device.peakBandwidth);
         field("power_limit_watts", device.powerLimitWatts);
+        field("ceilings", device.ceilings);
     }
 };
 
@@ -122,6 +139,54 @@ template <> struct Mapping<Code> {
         field("spill_bytes", code.spillBytes);
         field("shared_bytes", code.sharedBytes);
         field("occupancy", code.occupancy);
+        field("listing", code.listing);
+        field("language", code.language);
+    }
+};
+
+template <> struct Mapping<Stall> {
+    template <class Visitor> static void visit(Visitor& field, Stall& stall)
+    {
+        field("reason", stall.reason);
+        field("share", stall.share);
+    }
+};
+
+template <> struct Mapping<Profile> {
+    template <class Visitor> static void visit(Visitor& field, Profile& profile)
+    {
+        field("problem", profile.problem);
+        field("kernel", profile.kernel);
+        field("launches", profile.launches);
+        field("bound", profile.bound);
+        field("report", profile.report);
+        field("compute", profile.compute);
+        field("memory", profile.memory);
+        field("dram", profile.dram);
+        field("l2", profile.l2);
+        field("l1", profile.l1);
+        field("tensor", profile.tensor);
+        field("l1_hit_rate", profile.l1HitRate);
+        field("l2_hit_rate", profile.l2HitRate);
+        field("occupancy", profile.occupancy);
+        field("occupancy_limit", profile.occupancyLimit);
+        field("waves", profile.waves);
+        field("load_efficiency", profile.loadEfficiency);
+        field("store_efficiency", profile.storeEfficiency);
+        field("bank_conflicts", profile.bankConflicts);
+        field("stalls", profile.stalls);
+        field("bytes", profile.bytes);
+        field("flops", profile.flops);
+        visitFlag(field, "double_precision", profile.doublePrecision);
+    }
+};
+
+template <> struct Mapping<Counterpart> {
+    template <class Visitor> static void visit(Visitor& field, Counterpart& counterpart)
+    {
+        field("code", counterpart.code);
+        field("launch", counterpart.launch);
+        field("profile", counterpart.profile);
     }
 };
 
@@ -148,8 +213,7 @@ template <> struct Mapping<CaseResult> {
         }
         field("target", result.target);
         field("error", result.error);
-        if (Visitor::reading || result.needsInput)
-            field("needs_input", result.needsInput);
+        visitFlag(field, "needs_input", result.needsInput);
         field("check", Named<CheckState>{result.check, checkNames});
         field("conditions", result.conditions);
         field("source", result.source);
@@ -162,11 +226,15 @@ template <> struct Mapping<CaseResult> {
         field("threshold", result.threshold);
         field("bytes", result.bytes);
         field("flops", result.flops);
+        visitFlag(field, "double_precision", result.doublePrecision);
         field("compile_seconds", result.compileSeconds);
         field("kernels", result.shares);
         field("elapsed_seconds", result.elapsedSeconds);
         field("failure_allowed", result.failureAllowed);
         field("artifacts", result.artifacts);
+        field("profile", result.profile);
+        field("baseline", result.counterpart);
+        visitFlag(field, "sanitized", result.sanitized);
         field("assumptions", result.assumptions);
         field("warnings", result.warnings);
     }
@@ -189,8 +257,7 @@ template <> struct Mapping<StoredFile> {
     {
         field.required("path", file.path);
         field.required("hash", file.hash);
-        if (Visitor::reading || file.executable)
-            field("executable", file.executable);
+        visitFlag(field, "executable", file.executable);
         std::optional<QString> plain;
         std::optional<QString> encoded;
         if (file.content && QString::fromUtf8(*file.content).toUtf8() == *file.content && !file.content->contains('\0'))
@@ -204,12 +271,22 @@ template <> struct Mapping<StoredFile> {
     }
 };
 
+template <> struct Mapping<ChangedFile> {
+    template <class Visitor> static void visit(Visitor& field, ChangedFile& file)
+    {
+        field.required("path", file.path);
+        field("before", file.before);
+        field("after", file.after);
+    }
+};
+
 template <> struct Mapping<ComparisonSummary> {
     template <class Visitor> static void visit(Visitor& field, ComparisonSummary& summary)
     {
         field("baseline", summary.baseline);
         field("ran_again", summary.ranAgain);
         field("removed", summary.removed);
+        field("changed_files", summary.changedFiles);
     }
 };
 

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QString>
+#include <optional>
+#include <vector>
+
+namespace gpuci {
+
+/// What a device was measured to sustain, in bytes and operations a second.
+struct Ceilings {
+    double bandwidth = 0;
+    double fp32 = 0;
+    std::optional<double> fp64;
+};
+
+/// One reason why warps waited, with its share of all their cycles.
+struct Stall {
+    QString reason; ///< As Nsight Compute names it, such as "long_scoreboard".
+    double share = 0;
+};
+
+/// A case's hardware counters. Shares and rates lie between 0 and 1. Where a case launches several
+/// kernels they are those of the longest, except for `bytes` and `flops`, which cover all.
+struct Profile {
+    QString problem; ///< Why there are no counters, with the fix.
+    QString kernel;
+    int launches = 0;
+    QString bound; ///< A sentence on what limits it.
+    QString report; ///< Where its .ncu-rep was saved.
+
+    // Throughput, as a share of each unit's peak. `memory` is that of the busiest part of the memory system.
+    std::optional<double> compute;
+    std::optional<double> memory;
+    std::optional<double> dram;
+    std::optional<double> l2;
+    std::optional<double> l1;
+    std::optional<double> tensor;
+
+    std::optional<double> l1HitRate;
+    std::optional<double> l2HitRate;
+    std::optional<double> occupancy;
+    std::optional<double> occupancyLimit;
+    std::optional<double> waves; ///< How many times its blocks fill the device.
+    std::optional<double> loadEfficiency; ///< Of each sector that a global load moves, the share that it asked for.
+    std::optional<double> storeEfficiency;
+    std::optional<double> bankConflicts; ///< The share of shared memory's work that repeats for conflicts.
+    std::vector<Stall> stalls; ///< The largest first.
+
+    std::optional<double> bytes; ///< To and from DRAM.
+    std::optional<double> flops; ///< Without the tensor cores', so absent where those do the work.
+    bool doublePrecision = false; ///< Most of those are FP64.
+};
+
+} // namespace gpuci
