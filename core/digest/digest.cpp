@@ -1,28 +1,6 @@
 #include "core/digest/digest.h"
 
 namespace gpuci {
-namespace {
-
-/// Less is worse.
-int severity(const Entry& entry)
-{
-    // A cancelled case or an allowed failure must not bury a regression.
-    if (const CaseResult& result = *entry.row->result; result.failed())
-        return result.failsRun() && result.status != Status::Cancelled ? 0 : 3;
-    if (entry.row->result->status == Status::Skipped)
-        return 6;
-    switch (entry.comparison() ? entry.comparison()->verdict : Verdict::Same) {
-    case Verdict::Slower: return 1;
-    case Verdict::Inconclusive: return 2;
-    case Verdict::NotComparable: return 3;
-    case Verdict::Faster: return 4;
-    case Verdict::Same:
-    case Verdict::New: break;
-    }
-    return 5;
-}
-
-} // namespace
 
 std::vector<Gpu> gpusOf(const std::vector<CaseResult>& results)
 {
@@ -92,10 +70,8 @@ void Digest::sortEntries()
                 m_entries.push_back({row});
         }
     }
-    std::ranges::stable_sort(m_entries, {}, [](const Entry& entry) {
-        const int level = severity(entry);
-        return std::pair(level, level < 4 ? -entry.worsening() : level == 4 ? entry.worsening() : 0);
-    });
+    std::ranges::stable_sort(
+        m_entries, {}, [](const Entry& entry) { return gravityOrder(*entry.row->result, entry.figure ? entry.figure->metric : nullptr); });
 }
 
 std::vector<Entry> Digest::sameBenchmark(const Entry& entry) const

@@ -2,73 +2,9 @@
 
 #include "core/compare/doubts.h"
 
+#include <cmath>
+
 namespace gpuci {
-namespace {
-
-using stats::Distribution;
-
-constexpr size_t quickToSort = 4000;
-
-size_t countOf(std::span<const Samples> processes)
-{
-    size_t count = 0;
-    for (const Samples& samples : processes)
-        count += samples.size();
-    return count;
-}
-
-std::span<const Samples> baselineOf(const Metric& metric)
-{
-    return metric.comparison ? metric.comparison->baselineProcesses : std::span<const Samples>();
-}
-
-Figure figureOf(const CaseResult& result, const Metric& metric, const Samples& processValues)
-{
-    Figure figure;
-    figure.metric = &metric;
-    figure.processValues = processValues;
-    figure.samples = countOf(metric.processes);
-    const double value = stats::mean(processValues);
-    figure.value = {value};
-    if (processValues.size() > 1) {
-        const double margin = stats::meanMargin(processValues);
-        figure.value = {value, value - margin, value + margin};
-        if (value != 0)
-            figure.spread = std::sqrt(stats::variance(processValues)) / std::abs(value);
-    }
-    if (metric.unit == "s" && value > 0 && !metric.counter) {
-        figure.bandwidth = result.bytes > 0 ? std::optional(*result.bytes / value) : std::nullopt;
-        figure.compute = result.flops > 0 ? std::optional(*result.flops / value) : std::nullopt;
-    }
-    figure.setRelative(metric.relative);
-    if (figure.samples > quickToSort)
-        figure.sorted = figure.distribution();
-    if (countOf(baselineOf(metric)) > quickToSort)
-        figure.sortedBaseline = figure.baselineDistribution();
-    return figure;
-}
-
-} // namespace
-
-std::shared_ptr<const Distribution> Figure::distribution() const
-{
-    return sorted ? sorted : std::make_shared<const Distribution>(metric->processes);
-}
-
-std::shared_ptr<const Distribution> Figure::baselineDistribution() const
-{
-    return sortedBaseline ? sortedBaseline : std::make_shared<const Distribution>(baselineOf(*metric));
-}
-
-void Figure::setRelative(const std::optional<Estimate>& relative)
-{
-    speed = relative && relative->value > 0 ? relative : std::nullopt;
-    if (!speed || metric->better == Better::Higher)
-        return;
-    speed = Estimate{1 / relative->value};
-    if (relative->low > 0 && relative->high > 0)
-        speed = Estimate{1 / relative->value, 1 / *relative->high, 1 / *relative->low};
-}
 
 QString caseOf(const CaseResult& result)
 {
@@ -85,12 +21,12 @@ Row::Row(std::shared_ptr<const CaseResult> source)
     CaseResult thinned = *result;
     for (size_t i = 0; i < thinned.metrics.size(); ++i) {
         Metric& metric = thinned.metrics[i];
-        const Samples values = metric.processValues();
-        if (result->status == Status::Pass && std::isfinite(stats::mean(values)))
-            figures.push_back(figureOf(*result, result->metrics[i], values));
+        Figure figure(*result, result->metrics[i]);
         metric.processes.clear();
-        for (const double value : values)
+        for (const double value : figure.processValues)
             metric.processes.push_back({value});
+        if (result->status == Status::Pass && std::isfinite(figure.value.value))
+            figures.emplace_back(std::move(figure)).sortAhead();
         if (metric.comparison)
             metric.comparison->baselineProcesses.clear();
     }
@@ -108,13 +44,6 @@ const Figure* Row::figure(const QString& metric) const
 QString Entry::label() const
 {
     return figure == nullptr || metricName() == "time" ? row->label : row->label + " · " + metricName();
-}
-
-double Entry::worsening() const
-{
-    if (comparison() == nullptr || !comparison()->change || !std::isfinite(comparison()->change->value))
-        return 0;
-    return comparison()->change->value * (figure->metric->better == Better::Lower ? 1 : -1);
 }
 
 bool Entry::needsAttention() const

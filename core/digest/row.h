@@ -1,30 +1,9 @@
 #pragma once
 
 #include "core/compare/ranking.h"
-#include "core/stats/distribution.h"
+#include "core/digest/figure.h"
 
 namespace gpuci {
-
-/// All that is shown of one metric, worked out once.
-struct Figure {
-    const Metric* metric = nullptr;
-    Samples processValues;
-    size_t samples = 0;
-    Estimate value;
-    std::optional<double> spread; ///< The relative standard deviation between processes.
-    std::optional<double> bandwidth; ///< Bytes a second.
-    std::optional<double> compute; ///< Operations a second.
-    std::optional<Estimate> speed; ///< As a share of the yardstick's.
-
-    // Only for a metric with so many samples that sorting them on demand would be felt.
-    std::shared_ptr<const stats::Distribution> sorted;
-    std::shared_ptr<const stats::Distribution> sortedBaseline;
-
-    std::shared_ptr<const stats::Distribution> distribution() const;
-    /// Empty without a baseline.
-    std::shared_ptr<const stats::Distribution> baselineDistribution() const;
-    void setRelative(const std::optional<Estimate>& relative);
-};
 
 /// A card as its user tells it from the others.
 struct Gpu {
@@ -57,6 +36,7 @@ struct Row {
     QStringList doubts;
     Rank amongRivals;
     Rank amongGpus;
+    bool provisional = false; ///< Its first figure, from one process. The finished row replaces it.
 
     const Figure* figure(const QString& metric) const;
 };
@@ -71,7 +51,7 @@ struct Entry {
     /// The row's label, and the metric's name unless that is just its time.
     QString label() const;
     /// The change, signed so that more is worse.
-    double worsening() const;
+    double worsening() const { return worseningOf(figure ? figure->metric : nullptr); }
     /// It failed, is slower, could not be judged, or is doubtful.
     bool needsAttention() const;
 

@@ -10,7 +10,7 @@ namespace gpuci {
 /// outside itself, or is empty if the rows give nothing to draw.
 class Plotter {
 public:
-    enum class Kind { Distribution, Changes, Sweep };
+    enum class Kind { Distribution, Changes, Sweep, Roofline };
     enum class Shade { Light, Dark };
 
     Plotter() = default;

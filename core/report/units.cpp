@@ -81,6 +81,21 @@ QString formatRate(double perSecond, const QString& unit)
     return unit == "B" ? scaled(perSecond, 1e9, {"G"}, "B/s", 3) : scaled(perSecond, 1e6, {"M", "G", "T", "P"}, unit + "/s", 3);
 }
 
+QString formatAmount(double amount, const QString& unit)
+{
+    return amount == 0 ? "0 " + unit : scaled(amount, 1, {"", "k", "M", "G", "T", "P"}, unit, 3);
+}
+
+QString formatIntensity(double flopsPerByte)
+{
+    return significant(flopsPerByte, 3) + " FLOP/B";
+}
+
+QString formatShare(double share)
+{
+    return text("{:.{}f}%", 100 * share, share > 0 && share < 0.0995 ? 1 : 0);
+}
+
 QString formatChange(double change)
 {
     if (std::abs(change) < 0.00005) // too small to have a sign

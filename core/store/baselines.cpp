@@ -77,9 +77,13 @@ Baselines::Saved Baselines::save(const QString& name, Run run, bool replace) con
     saved.rows = run.results.size();
     if (saved.rows == 0)
         return saved;
-    for (CaseResult& row : run.results)
+    for (CaseResult& row : run.results) {
+        row.counterpart.reset();
+        if (row.profile)
+            row.profile->report.clear(); // the next profile replaces that file
         for (Metric& metric : row.metrics)
             metric.comparison.reset();
+    }
     run.comparison.reset();
     run.interrupted = false;
     run.project.clear(); // a path on this machine means nothing in a repository

@@ -1,6 +1,7 @@
 #include "core/store/stored_runs.h"
 
 #include "core/compare/compare.h"
+#include "core/insight/changes.h"
 #include "core/store/baselines.h"
 #include "core/store/history.h"
 
@@ -46,6 +47,7 @@ Run compareStored(const QString& oldName, const QString& newName, const QDir& pr
 
     run.comparison = compare(old.results, run.results, {threshold});
     run.comparison->baseline = oldName;
+    addChangedFiles(run, old.files, old.definition);
     return run;
 }
 
