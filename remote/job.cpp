@@ -81,7 +81,7 @@ void Job::finish(const Listener& listener, std::optional<std::chrono::seconds> s
 {
     m_quiet.restart();
     m_outOfMemory = false;
-    while (!advance(listener, waitSlice))
+    while (!advance(listener, waitSlice) && !(listener.heardEnough && listener.heardEnough()))
         if (silence && std::chrono::milliseconds(m_quiet.elapsed()) > *silence + m_stream->longestPause() && !m_received.contains('\n'))
             throw Silence(text("the host said nothing for {} s", m_quiet.elapsed() / 1000));
 }

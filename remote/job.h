@@ -17,6 +17,8 @@ struct Listener {
     std::function<void(const QString& key, const QString& value)> fact; ///< From `tell`.
     std::function<void(const QString& name, const QByteArray& piece)> file; ///< From `send_file`.
     std::function<void(const QJsonObject&)> record; ///< A line of JSON written to descriptor 3.
+    /// Once this holds, finish() returns, and what is left of the task goes on until the next finish().
+    std::function<bool()> heardEnough = {};
 };
 
 /// All that a short task sent back.
@@ -32,6 +34,8 @@ struct Reply {
 struct Environment {
     std::vector<Variable> variables;
     QString setup; ///< Shell lines that a login shell runs once; every task sees what they export.
+
+    bool operator==(const Environment&) const = default;
 };
 
 /// A conversation with the supervisor on one host. Tasks are sh scripts that run there one after
@@ -47,6 +51,8 @@ public:
     Reply run(const QString& script, std::vector<File> files = {});
     /// A step of finish(), for a caller that has more to watch. Returns whether all tasks are done.
     bool advance(const Listener& listener, std::chrono::milliseconds patience);
+    /// For a job that is left idle: call it every second. Throws Error if the link is lost.
+    void keepAlive() { pump({}); }
     /// Whether the kernel killed a process for want of memory during the last finish().
     bool ranOutOfMemory() const { return m_outOfMemory; }
 

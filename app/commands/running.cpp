@@ -18,7 +18,7 @@ Request requestFor(const Options& options)
 Measured runOnTerminal(const Request& request, const Options& options, bool record)
 {
     static TerminalPrompter prompter; // --watch asks for a passphrase once
-    ProgressView view(options.verbose);
+    ProgressView view(options.verbose, options.watch);
     return record ? runRecorded(request, view, prompter, interruption(), console::warn)
                   : runRequest(request, view, prompter, interruption());
 }

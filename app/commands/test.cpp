@@ -3,6 +3,7 @@
 #include "app/terminal/console.h"
 #include "app/terminal/interrupt.h"
 #include "app/terminal/result_view.h"
+#include "core/engine/links.h"
 #include "core/engine/requesting.h"
 #include "core/plan/watch.h"
 #include "core/store/baselines.h"
@@ -10,9 +11,10 @@
 namespace gpuci::commands {
 namespace {
 
-Request judgedRequest(const Options& options)
+Request judgedRequest(const Options& options, const std::shared_ptr<KeptLinks>& links)
 {
     Request request = requestFor(options);
+    request.links = links;
     const Project& project = request.candidate->project;
     if (!options.saveBaseline.isEmpty())
         Baselines(project.folder).requireFree(options.saveBaseline, options.replace);
@@ -32,9 +34,9 @@ ExitCode runOnce(const Request& request, const Options& options)
     return saved || code == ExitCode::Usage ? code : ExitCode::Failed;
 }
 
-ExitCode watch(const Options& options)
+ExitCode watch(const Options& options, const std::shared_ptr<KeptLinks>& links)
 {
-    Request request = judgedRequest(options);
+    Request request = judgedRequest(options, links);
     Watch files(*request.candidate);
     runOnce(request, options);
     while (!interruption().stop_requested()) {
@@ -42,7 +44,7 @@ ExitCode watch(const Options& options)
         if (!files.waitForChange(interruption()))
             break;
         try {
-            request = judgedRequest(options);
+            request = judgedRequest(options, links);
             request.candidate = files.affected(*request.candidate);
             runOnce(request, options);
         } catch (const InputError& error) {
@@ -57,7 +59,8 @@ ExitCode watch(const Options& options)
 ExitCode test(const Options& options)
 {
     prepareOutputs(options);
-    return options.watch ? watch(options) : runOnce(judgedRequest(options), options);
+    const auto links = std::make_shared<KeptLinks>();
+    return options.watch ? watch(options, links) : runOnce(judgedRequest(options, links), options);
 }
 
 } // namespace gpuci::commands

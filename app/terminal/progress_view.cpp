@@ -5,8 +5,9 @@
 
 namespace gpuci {
 
-ProgressView::ProgressView(bool verbose)
+ProgressView::ProgressView(bool verbose, bool firstFigures)
     : m_verbose(verbose)
+    , m_firstFigures(firstFigures)
 {
 }
 
@@ -31,6 +32,14 @@ void ProgressView::logged(const QString& target, const QString& words)
 {
     if (m_verbose)
         console::note(text("[{}] ", target) + words.trimmed().replace('\n', text("\n[{}] ", target)));
+}
+
+void ProgressView::glimpsed(const CaseResult& result)
+{
+    const Metric& metric = result.metrics.front();
+    if (m_firstFigures)
+        console::note(
+            text("[{}] {}: about {}, from its first process", result.target, result.label(), formatValue(metric.value(), metric.unit)));
 }
 
 void ProgressView::finished(const CaseResult& result)

@@ -35,10 +35,11 @@ void Compiler::buildWanted()
             files.push_back({text("units/{}/{}", name, file.path), file.content});
         names << name;
         m_built[name].name = name;
+        m_built[name].unit = std::move(unit);
     }
-    m_job.queue(
-        text(". ./harness.sh\n{}\nhold_compiler\nbuild_units {} {:.0f} {} && release_leases",
-            m_lease.isEmpty() ? QString() : "lease " + remote::quote(m_lease), nameOf(m_backend), std::ceil(m_timeout), names.join(' ')),
+    m_job.queue(text(". ./harness.sh\n{}\nhold_compiler\nbuild_units {} {:.0f} {} && {}",
+                    m_lease.isEmpty() ? QString() : "lease " + remote::quote(m_lease), nameOf(m_backend), std::ceil(m_timeout),
+                    names.join(' '), m_lease.isEmpty() ? "release_compiler" : "release_leases"),
         std::move(files));
 
     std::map<QString, QByteArray> logs;

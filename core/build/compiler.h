@@ -11,6 +11,7 @@ struct Built {
     enum class Outcome { Done, Failed, TimedOut };
 
     QString name;
+    Unit unit;
     Outcome outcome = Outcome::Failed;
     QString log;
     QByteArray product;

@@ -1,5 +1,7 @@
 #include "core/build/loader.h"
 
+#include "core/build/listing.h"
+
 #include <QRegularExpression>
 
 namespace gpuci {
@@ -95,9 +97,9 @@ Loader::Loader(Compiler& compiler, Toolchain toolchain)
 {
 }
 
-std::optional<QString> Loader::support()
+std::optional<QString> Loader::builtIn(const QString& header)
 {
-    const Built* built = m_compiler.want(UnitWriter::support(m_toolchain), leastBuildSeconds);
+    const Built* built = m_compiler.want(UnitWriter::builtIn(m_toolchain, header), leastBuildSeconds);
     if (built != nullptr && built->outcome != Built::Outcome::Done)
         throw BuildFailure{Status::CompileError, text("this compiler cannot build for {}:\n{}", m_toolchain.arch, diagnostics(built->log))};
     return built != nullptr ? std::optional(built->modulePath()) : std::nullopt;
@@ -206,6 +208,19 @@ std::optional<Loaded> Loader::program(const Source& source, bool link)
     return built != nullptr ? std::optional(describe(writer, *built, source, 0)) : std::nullopt;
 }
 
+bool Loader::addListing(const Source& source, Loaded& loaded)
+{
+    const Built* built = m_compiler.want(loaded.built->unit.listing(), buildSeconds(source));
+    if (built == nullptr)
+        return false;
+    if (built->outcome != Built::Outcome::Done)
+        loaded.warnings << "its generated code could not be listed: " + diagnostics(built->log).left(500);
+    const Listing listing = readListing(QString::fromUtf8(built->product), loaded.function.symbol);
+    loaded.function.code.listing = listing.instructions;
+    loaded.function.code.language = listing.language;
+    return true;
+}
+
 const Built* Loader::build(const UnitWriter& writer, const Unit& unit, const Source& source)
 {
     const double seconds = buildSeconds(source);
@@ -250,6 +265,7 @@ Loaded Loader::describe(const UnitWriter& writer, const Built& built, const Sour
 {
     const Module& module = moduleOf(built, source.variant);
     Loaded loaded;
+    loaded.built = &built;
     loaded.modulePath = built.modulePath();
     if (module.functions.contains(index))
         loaded.function = module.functions.at(index);

@@ -12,6 +12,7 @@ struct BuildFailure {
 
 /// A kernel, launcher or program, built on the host, with all that is known of it.
 struct Loaded {
+    const Built* built = nullptr;
     QString modulePath;
     Function function;
     std::vector<FunctionParameter> symbols;
@@ -45,12 +46,15 @@ public:
         double timeout;
     };
 
-    std::optional<QString> support();
+    /// The module made of one of the harness's own files of kernels.
+    std::optional<QString> builtIn(const QString& header);
     std::optional<Contents> contents(const Source& source);
     std::optional<Loaded> kernel(const Source& source, const QString& entry);
     std::optional<Loaded> call(const Source& source, const QString& entry);
     /// Without `link` it is only compiled, which needs no harness.
     std::optional<Loaded> program(const Source& source, bool link);
+    /// Adds the generated code to `loaded`, where the toolchain shows any. False until the compiler has caught up.
+    bool addListing(const Source& source, Loaded& loaded);
 
 private:
     const Built* build(const UnitWriter& writer, const Unit& unit, const Source& source);

@@ -78,6 +78,15 @@ QString Unit::name() const
     return remote::contentHash(all);
 }
 
+Unit Unit::listing() const
+{
+    Unit listed = *this;
+    QByteArray& script = std::ranges::find(listed.files, "build.sh", &remote::File::path)->content;
+    const qsizetype command = script.indexOf("\nmake_");
+    script.replace(command, script.indexOf(' ', command) - command, "\nmake_listing");
+    return listed;
+}
+
 const remote::Parcel& harnessParcel()
 {
     static const remote::Parcel parcel(embedded(":/harness"));
@@ -113,10 +122,10 @@ UnitWriter::UnitWriter(Toolchain toolchain, const Side& side, const Variant& var
         define.value = substitute(define.value, scope);
 }
 
-Unit UnitWriter::support(const Toolchain& toolchain)
+Unit UnitWriter::builtIn(const Toolchain& toolchain, const QString& header)
 {
     const QString main = openClStamp(toolchain, harnessParcel())
-        + (toolchain.backend == Backend::Hip ? "#include <hip/hip_runtime.h>\n" : "") + "#include \"gpuci_harness/support_kernels.h\"\n";
+        + (toolchain.backend == Backend::Hip ? "#include <hip/hip_runtime.h>\n" : "") + text("#include \"gpuci_harness/{}\"\n", header);
     return {{{"main." + suffixOf(toolchain.backend), main.toUtf8()}, {"build.sh", buildScript(toolchain, "make_kernels -I.").toUtf8()}}};
 }
 
@@ -243,6 +252,8 @@ Unit UnitWriter::unit(const QString& make, const QString& main, const QStringLis
         command += text("ln -s {} gpuci_host_{}\n", quote(m_sources.hostIncludeDirs[i]), i);
         flags << text("-Igpuci_host_{}", i);
     }
+    if (m_toolchain.lineInfo)
+        flags << "-lineinfo";
     command += make + ' ' + quote(flags + m_flags + libraries);
     return {{{"main." + suffix(), main.toUtf8()}, {"build.sh", buildScript(m_toolchain, command).toUtf8()}}, &m_sources};
 }

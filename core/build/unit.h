@@ -10,6 +10,7 @@ struct Toolchain {
     QString arch;
     QString deviceUuid; ///< For OpenCL, whose compiler is the device's driver,
     QString deviceVersion; ///< and changes with it.
+    bool lineInfo = false; ///< For NVIDIA's tools. It leaves the instructions as they are.
 };
 
 /// One run of a compiler on the host: the files of a folder for build.sh.
@@ -17,6 +18,8 @@ struct Unit {
     std::vector<remote::File> files;
     const Sources* sources = nullptr;
 
+    /// The same, made into a listing of its device code.
+    Unit listing() const;
     /// Follows from all that goes into it.
     QString name() const;
 };
@@ -31,7 +34,8 @@ class UnitWriter {
 public:
     UnitWriter(Toolchain toolchain, const Side& side, const Variant& variant, const Parameters& scope);
 
-    static Unit support(const Toolchain& toolchain);
+    /// One of the harness's own files of kernels.
+    static Unit builtIn(const Toolchain& toolchain, const QString& header);
 
     /// Python gpuci includes <algorithm> for every file. It is slow to compile, so only those that may need it get it.
     void includeAlgorithm() { m_algorithm = true; }

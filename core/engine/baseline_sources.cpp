@@ -81,14 +81,15 @@ Baseline savedBaseline(const QString& name, const Run& saved, bool runAgain, con
     std::erase_if(
         rows, [&](const CaseResult& row) { return !covers(candidate, selection, row.benchmark) || isNarrowedAway(row, selection); });
     if (!runAgain || saved.definition.isEmpty())
-        return {name, rows, nullptr};
+        return {name, rows, nullptr, saved.files};
     try {
         Project project = Project::read(parseYaml(saved.definition.toUtf8(), "its definition"), candidate.folder);
         keepVariants(project, [&](const Benchmark& benchmark, const Variant& variant) {
             return std::ranges::any_of(rows, [&](const CaseResult& row) { return isRowOf(row, benchmark, variant); });
         });
         narrow(project, selection);
-        return {name, rows, std::make_shared<Side>(std::move(project), StoredTree(saved, candidate.folder))};
+        const auto side = std::make_shared<Side>(std::move(project), StoredTree(saved, candidate.folder));
+        return {name, rows, side, side->payload.storedFiles()};
     } catch (const InputError& error) {
         throw NoBaseline(
             text("the baseline {} cannot run again: {}. Compare with its numbers (--stored), or save it anew.", name, error.what()));
@@ -113,7 +114,8 @@ Baseline gitBaseline(const QString& ref, const Project& candidate, const Selecti
             return existed && (selection.subjects.isEmpty() || std::ranges::any_of(candidate.benchmarks, chosen));
         });
         narrow(project, selection);
-        return {ref, std::nullopt, std::make_shared<Side>(std::move(project), tree)};
+        const auto side = std::make_shared<Side>(std::move(project), tree);
+        return {ref, std::nullopt, side, side->payload.storedFiles()};
     } catch (const InputError& error) {
         throw NoBaseline(text("cannot compare against {}: {}", ref, error.what()));
     }

@@ -92,6 +92,7 @@ private:
         JobEvents events;
         events.progress = [this](const Progress& progress) { post([this, progress] { m_observer.progressed(progress); }); };
         events.log = [this](const QString& name, const QString& text) { post([this, name, text] { m_observer.logged(name, text); }); };
+        events.glimpse = [this](const CaseResult& row) { post([this, row] { m_observer.glimpsed(row); }); };
         events.row = [this](const CaseResult& row, bool ofBaseline) { hear(row, ofBaseline); };
         events.fork = [this, &crew](const Share& other) {
             ++crew.jobs;

@@ -10,16 +10,31 @@ using Kind = Variant::Kind;
 /// The inputs are the same in every process, on every device and on both sides of a comparison.
 constexpr quint64 inputSeed = 1;
 
+Toolchain toolchainFor(const Station& station, const Settings& settings)
+{
+    Toolchain toolchain = station.toolchain();
+    toolchain.lineInfo = station.backend == Backend::Cuda && (settings.sanitize || settings.profile);
+    return toolchain;
+}
+
+/// Whether it has floating-point buffers, and all are FP64.
+bool worksInDoubles(const std::vector<FunctionParameter>& signature)
+{
+    std::set<Element> floats;
+    for (const FunctionParameter& parameter : signature)
+        if (parameter.passing != Passing::Value && isFloat(parameter.element))
+            floats.insert(parameter.element);
+    return floats == std::set{Element::F64};
+}
+
 class Preparation {
 public:
     Preparation(remote::Job& job, const Station& station, const Settings& settings, const Outlet& outlet)
         : m_job(job)
         , m_settings(settings)
         , m_outlet(outlet)
-        // OpenCL compiles through the device, and that would disturb whoever is measuring on it.
-        , m_compiler(job, station.backend, station.backend == Backend::OpenCl ? station.device.uuid : QString(),
-              [&outlet](const QString& holder) { outlet.progress("waiting for the device, held by " + holder); })
-        , m_loader(m_compiler, station.toolchain())
+        , m_compiler(compilerFor(job, station, outlet))
+        , m_loader(m_compiler, toolchainFor(station, settings))
     {
     }
 
@@ -127,15 +142,17 @@ private:
         const Variant& variant = *trial.planned.variant;
         const bool measuring = !m_settings.compileFor;
         if (measuring && !m_support)
-            m_support = m_loader.support();
+            m_support = m_loader.builtIn("support_kernels.h");
         if (trial.entry.isEmpty())
             return;
-        const auto subject =
+        auto subject =
             trial.runner == Trial::Runner::TimedBlocks ? m_loader.program(sourceOf(trial), measuring) : load(sourceOf(trial), trial.entry);
         const Variant* referenceVariant = checks(trial) ? variant.check->reference.get() : nullptr;
         const Parameters scope = referenceVariant != nullptr ? referenceScope(*referenceVariant, trial.planned.scope) : Parameters();
         auto reference = referenceVariant != nullptr ? loadReference({*trial.side, *referenceVariant, scope, trial.timeout}) : std::nullopt;
         if (!subject || (referenceVariant != nullptr && !reference) || (measuring && !m_support))
+            return;
+        if (m_settings.listCode && !m_loader.addListing(sourceOf(trial), *subject))
             return;
 
         describeBuild(trial, *subject);
@@ -167,6 +184,7 @@ private:
         trial.program = loaded.modulePath;
         trial.signature = loaded.function.parameters;
         trial.result.code = loaded.function.code;
+        trial.result.doublePrecision = worksInDoubles(trial.signature);
         trial.result.compileSeconds = loaded.compileSeconds;
         trial.result.warnings << loaded.warnings;
         if (!loaded.diagnostics.isEmpty() && m_logged.insert(loaded.modulePath).second)
@@ -245,6 +263,13 @@ private:
 };
 
 } // namespace
+
+Compiler compilerFor(remote::Job& job, const Station& station, const Outlet& outlet)
+{
+    // OpenCL compiles through the device, and that would disturb whoever is measuring on it.
+    return {job, station.backend, station.backend == Backend::OpenCl ? station.device.uuid : QString(),
+        [&outlet](const QString& holder) { outlet.waiting(holder); }};
+}
 
 QString prepare(std::vector<Trial>& trials, remote::Job& job, const Station& station, const Settings& settings, const Outlet& outlet)
 {

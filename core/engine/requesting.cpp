@@ -24,6 +24,7 @@ public:
 
     void progressed(const Progress& progress) override { m_next.progressed(progress); }
     void logged(const QString& target, const QString& words) override { m_next.logged(target, words); }
+    void glimpsed(const CaseResult& result) override { m_next.glimpsed(result); }
 
     void finished(const CaseResult& result) override
     {
@@ -60,6 +61,9 @@ private:
 Request makeRequest(const Selection& selection, const Settings& settings, const Warn& warn, const std::stop_token& stop)
 {
     Project project = select(openProject(selection.config), selection, stop);
+    const auto hasCuda = [](const Benchmark& each) { return std::ranges::count(each.variants, Backend::Cuda, &Variant::backend) > 0; };
+    if (settings.sanitize && std::ranges::none_of(project.benchmarks, hasCuda))
+        throw InputError("compute-sanitizer checks only CUDA kernels, and none was chosen. Choose one, or run without sanitizing.");
     Request request;
     request.targets = selectTargets(project, selection.targets);
     warn(project.warnings);

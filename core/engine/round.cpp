@@ -11,7 +11,7 @@ using remote::quote;
 using Runner = Trial::Runner;
 
 /// How many processes may hold the device open while one of them measures. Each idle one costs memory.
-size_t openTogether(const Station& station, const std::vector<Process>& processes)
+size_t openTogether(const Station& station, const std::vector<Process>& processes = {})
 {
     constexpr double memoryForEach = 8e9;
     const double memory = station.device.memoryBytes.value_or(0);
@@ -42,9 +42,7 @@ public:
 
     void run()
     {
-        const Station& station = m_bench.station;
-        m_script = ". ./harness.sh\n" + remote::exports(station.pin) + text("use_toolchain {}\n", nameOf(station.backend))
-            + leasing(station, !station.device.gpu);
+        m_script = harnessSetup(m_bench.station);
         if (m_runner == Runner::Harness)
             writeHarnessSteps();
         else
@@ -56,7 +54,9 @@ public:
             longest = std::max(longest, trial->timeout);
         m_bench.job.finish({.fact = [this](const QString& key, const QString& value) { hear(key, value); },
                                .file = [this](const QString& /*name*/, const QByteArray& piece) { m_output.add(piece); },
-                               .record = [this](const QJsonObject& record) { hear(record); }},
+                               .record = [this](const QJsonObject& record) { hear(record); },
+                               // Closing the device takes as long as measuring, and adds nothing to the answer.
+                               .heardEnough = [this] { return m_cleanExits == m_processes.size(); }},
             std::chrono::seconds(static_cast<qint64>(longest) + 120));
     }
 
@@ -76,14 +76,16 @@ private:
 
     void writeHarnessSteps()
     {
-        m_script += text("\"$cache/$harness/harness\" measure {}", openTogether(m_bench.station, m_processes));
+        QString orders = QString::number(openTogether(m_bench.station, m_processes));
         for (const Process& process : m_processes)
-            m_script += ' ' + addSchedule(process);
-        m_script += " || exit\n";
+            orders += ' ' + addSchedule(process);
+        m_script += text("measure_by_standby {0}\n{1}\"$cache/$harness/harness\" measure {0} || exit\n", orders,
+            leasing(m_bench.station, !m_bench.station.device.gpu));
     }
 
     void writeProgramSteps()
     {
+        m_script += leasing(m_bench.station, !m_bench.station.device.gpu);
         for (const Process& process : m_processes)
             for (Trial* trial : process)
                 m_script += text("run_timed_blocks {} {} {:.0f} {}\n", addSchedule({trial}), trial->program, std::ceil(trial->timeout),
@@ -110,7 +112,7 @@ private:
     void hear(const QString& key, const QString& value)
     {
         if (key == "waiting") {
-            m_bench.outlet.progress("waiting for the device, held by " + value);
+            m_bench.outlet.waiting(value);
         } else if (key == "starting") {
             startProcess();
             begin(trialOf(value.toInt()));
@@ -143,8 +145,15 @@ private:
             if (type == "failure")
                 fail(*trial, record["kind"].toString(), record["message"].toString());
             else
-                addProcess(*trial, {record}, m_bench.processesRun);
+                add(*trial, {record});
         }
+    }
+
+    void add(Trial& trial, const std::vector<QJsonObject>& records) const
+    {
+        addProcess(trial, records, m_bench.processesRun);
+        if (trial.alive() && trial.processes == 1 && trial.wanted > 1)
+            m_bench.outlet.glimpsed(trial);
     }
 
     void startProcess()
@@ -166,6 +175,8 @@ private:
 
     void endHarnessProcess(const QString& ending, const QString& output)
     {
+        if (ending.isEmpty())
+            ++m_cleanExits;
         if (m_current != nullptr)
             leave()->end(Status::RuntimeError, withOutput("its process " + ending, output));
         else if (!output.isEmpty())
@@ -187,7 +198,7 @@ private:
         else if (!m_ended || m_blocks.empty())
             trial.end(Status::RuntimeError, withOutput("the program ended without completing a timed block", output));
         else
-            addProcess(trial, m_blocks, m_bench.processesRun);
+            add(trial, m_blocks);
         if (trial.alive() && trial.processes == 1 && !output.isEmpty())
             m_bench.outlet.log(output);
     }
@@ -199,6 +210,7 @@ private:
     QString m_script;
     std::vector<remote::File> m_files;
     std::set<const Trial*> m_checking;
+    size_t m_cleanExits = 0;
 
     // Of the process that is running:
     const Process* m_process = nullptr;
@@ -212,12 +224,24 @@ private:
 
 } // namespace
 
+QString harnessSetup(const Station& station)
+{
+    return ". ./harness.sh\n" + remote::exports(station.pin) + text("use_toolchain {}\n", nameOf(station.backend));
+}
+
 QString leasing(const Station& station, bool quiet)
 {
-    QString script;
+    QString script = station.sharable ? "dismiss_standby\n" : "";
     for (const QString& lease : station.leases)
         script += text("lease {}\n", quote(lease));
     return quiet && !script.isEmpty() ? script + "hold_quiet\n" : script;
+}
+
+void standBy(remote::Job& job, const Station& station, int processes)
+{
+    if (station.sharable)
+        job.queue(harnessSetup(station)
+            + text("stand_by {} {}", quote(station.device.uuid), std::min(static_cast<size_t>(processes), openTogether(station))));
 }
 
 void runRound(Bench& bench, const std::vector<Process>& processes)

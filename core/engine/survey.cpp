@@ -43,7 +43,7 @@ public:
     {
         return {.fact = [this](const QString& key, const QString& value) { hear(key, value); },
             .file = [this](const QString& /*name*/, const QByteArray& log) { found[m_backend].problem += QString::fromUtf8(log); },
-            .record = [this](const QJsonObject& record) { found[m_backend].stations.push_back(stationFrom(record, m_backend)); }};
+            .record = [this](const QJsonObject& record) { hear(record); }};
     }
 
     void complete()
@@ -66,6 +66,16 @@ private:
     {
         surveyed.state = state;
         surveyed.problem = problem.trimmed();
+    }
+
+    void hear(const QJsonObject& record)
+    {
+        std::vector<Station>& stations = found[m_backend].stations;
+        if (record["type"] != "ceilings")
+            stations.push_back(stationFrom(record, m_backend));
+        for (Station& station : stations)
+            if (record["key"] == station.ceilingsKey())
+                station.device.ceilings = Ceilings{record["bandwidth"].toDouble(), record["fp32"].toDouble(), positive(record["fp64"])};
     }
 
     void hear(const QString& key, const QString& value)
@@ -145,6 +155,13 @@ Toolchain Station::toolchain() const
     if (backend == Backend::OpenCl)
         return {backend, device.arch, device.uuid, device.name + ' ' + device.driver};
     return {backend, device.arch, {}, {}};
+}
+
+QString Station::ceilingsKey() const
+{
+    return remote::contentHash(text(
+        "{} {} {} {} {}", device.uuid, device.name, device.driver, device.multiprocessors.value_or(0), device.powerLimitWatts.value_or(0))
+            .toUtf8());
 }
 
 std::vector<Station> BackendSurvey::chosen(const QString& device) const

@@ -18,6 +18,8 @@ struct Station {
     bool sharable = false;
 
     Toolchain toolchain() const;
+    /// Names the card with all that its ceilings depend on.
+    QString ceilingsKey() const;
 };
 
 struct BackendSurvey {

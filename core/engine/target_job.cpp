@@ -3,6 +3,8 @@
 #include "core/compare/doubts.h"
 #include "core/engine/measuring.h"
 #include "core/engine/preparation.h"
+#include "core/profiling/ceilings.h"
+#include "core/profiling/tools.h"
 #include "remote/slurm/queue.h"
 
 #include <QScopeGuard>
@@ -56,7 +58,7 @@ TargetJob::TargetJob(const Request& request, Site& site, Share share, JobEvents 
     , m_share(std::move(share))
     , m_events(std::move(events))
     , m_outlet{[this](const QString& activity) { progress(activity); }, [this](const QString& text) { m_events.log(m_name, text); },
-          [this](Trial& trial) { finish(trial); }}
+          [this](const Trial& trial) { glimpse(trial); }, [this](Trial& trial) { finish(trial); }}
     , m_name(m_share.slot > 0 ? text("{}:{}", m_target.name, m_share.slot) : m_target.name)
 {
 }
@@ -130,21 +132,67 @@ void TargetJob::spread()
 
 void TargetJob::attempt()
 {
+    const auto& kept = m_request.links;
+    std::unique_ptr<Link> link = kept ? kept->take(m_target, m_share.slot, backends()) : nullptr;
+    const bool resumed = link && resume(*link);
+    if (!resumed)
+        link = std::make_unique<Link>(m_target, m_share.slot);
+    {
+        const std::stop_callback forward(m_site.stop(), [&] { link->stop.request_stop(); });
+        if (!resumed)
+            open(*link);
+        runOn(*link);
+    }
+    if (kept)
+        kept->keep(std::move(link));
+}
+
+bool TargetJob::resume(Link& link)
+{
+    const std::stop_callback forward(m_site.stop(), [&] { link.stop.request_stop(); });
+    try {
+        link.job->queue(". ./harness.sh\nstart_over");
+        offerFiles(*link.job);
+        link.job->finish({}, std::chrono::seconds(10));
+        return true;
+    } catch (const remote::Error&) {
+        return false;
+    }
+}
+
+void TargetJob::open(Link& link)
+{
     progress("connecting");
-    const auto host = m_site.host(m_outlet.progress);
-    remote::Job job(*host, m_target.environment, m_site.stop());
-    m_job = &job;
-    const auto forget = qScopeGuard([this] { m_job = nullptr; });
+    link.host = m_site.host(m_outlet.progress);
+    link.job = std::make_unique<remote::Job>(*link.host, m_target.environment, link.stop.get_token());
+    progress("looking for devices");
+    offerFiles(*link.job);
+    std::set<Backend> compilerOnly = backends();
+    std::erase_if(compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
+    link.survey = survey(*link.job, backends(), compilerOnly, m_outlet.progress);
+}
+
+void TargetJob::offerFiles(remote::Job& job) const
+{
     for (const Side* side : {m_request.candidate.get(), m_request.rerun()})
         for (const remote::Parcel* parcel : side != nullptr ? side->payload.parcels() : std::vector<const remote::Parcel*>())
             job.offer(*parcel);
-    std::set<Backend> compilerOnly = backends();
-    std::erase_if(compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
-    std::vector<Group> groups = plan(survey(job, backends(), compilerOnly, m_outlet.progress));
+}
+
+void TargetJob::runOn(Link& link)
+{
+    const Settings& settings = m_request.settings;
+    m_job = link.job.get();
+    const auto forget = qScopeGuard([this] { m_job = nullptr; });
+    std::vector<Group> groups = plan(link.survey);
+    // Any other work on the device would have to send those processes away again.
+    const auto working = [](const Group& group) { return std::ranges::any_of(group.trials, &Trial::alive); };
+    if (std::ranges::count_if(groups, working) == 1 && !settings.compileFor && !settings.sanitize && !settings.profile)
+        standBy(*link.job, std::ranges::find_if(groups, working)->station, settings.processes);
 
     std::vector<Trial*> all;
     for (Group& group : groups) {
-        group.support = prepare(group.trials, job, group.station, m_request.settings, m_outlet);
+        group.support = prepare(group.trials, *link.job, group.station, settings, m_outlet);
         for (Trial& trial : group.trials) {
             trial.scheduled.id = static_cast<int>(all.size());
             all.push_back(&trial);
@@ -152,25 +200,35 @@ void TargetJob::attempt()
     }
     nameCollisions(all);
     expect(groups);
+    for (Group& group : groups)
+        runGroup(group, link);
+}
 
-    for (Group& group : groups) {
-        std::vector<Trial*> unfinished;
-        for (Trial& trial : group.trials)
-            if (!m_finished.contains(keyOf(trial.result)))
-                unfinished.push_back(&trial);
-        Bench bench{job, group.station, group.support, m_outlet};
-        if (m_request.settings.compileFor)
-            std::ranges::for_each(unfinished, [this](Trial* trial) { finish(*trial); });
-        else
-            measure(bench, unfinished, m_request);
+void TargetJob::runGroup(Group& group, Link& link)
+{
+    std::vector<Trial*> unfinished;
+    for (Trial& trial : group.trials)
+        if (!m_finished.contains(keyOf(trial.result)))
+            unfinished.push_back(&trial);
+    if (m_request.settings.compileFor) {
+        std::ranges::for_each(unfinished, [this](Trial* trial) { finish(*trial); });
+        return;
     }
+    Bench bench{*link.job, group.station, group.support, m_outlet};
+    if (const auto ceilings = addCeilings(bench, unfinished, m_request.settings))
+        for (Station& surveyed : link.survey[group.station.backend].stations)
+            if (surveyed.device.uuid == group.station.device.uuid)
+                surveyed.device.ceilings = ceilings;
+    runTools(bench, unfinished, m_request);
+    measure(bench, unfinished, m_request);
 }
 
 std::vector<TargetJob::Group> TargetJob::plan(const Survey& surveyed)
 {
     std::vector<Group> groups;
-    for (const auto& [backend, found] : surveyed) {
-        const auto addUnable = [&, backend = backend](Status status, const QString& reason) {
+    for (const Backend backend : backends()) {
+        const BackendSurvey& found = surveyed.at(backend);
+        const auto addUnable = [&](Status status, const QString& reason) {
             const Station station = nominalStation(backend, "none");
             Group& group = groups.emplace_back(station, m_share.slot == 0 ? trialsFor(station) : std::vector<Trial>());
             for (Trial& trial : group.trials)
@@ -273,6 +331,12 @@ void TargetJob::skipUnwelcome()
             m_events.row(row, false);
         }
     }
+}
+
+void TargetJob::glimpse(const Trial& trial) const
+{
+    if (trial.side == m_request.candidate.get())
+        std::ranges::for_each(trial.rows, m_events.glimpse);
 }
 
 void TargetJob::finish(Trial& trial)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/engine/site.h"
-#include "core/engine/survey.h"
+#include "core/engine/links.h"
 #include "core/engine/trial.h"
 #include "core/plan/portion.h"
 
@@ -18,6 +17,7 @@ struct Share {
 struct JobEvents {
     std::function<void(const Progress&)> progress;
     std::function<void(const QString& target, const QString& text)> log;
+    std::function<void(const CaseResult&)> glimpse;
     std::function<void(const CaseResult&, bool ofBaseline)> row;
     /// Asks for another job on the same target.
     std::function<void(const Share&)> fork;
@@ -40,6 +40,12 @@ private:
 
     void spread();
     void attempt();
+    /// Either leaves the link ready, with this run's files offered. False if the link turns out to be lost.
+    bool resume(Link& link);
+    void open(Link& link);
+    void offerFiles(remote::Job& job) const;
+    void runOn(Link& link);
+    void runGroup(Group& group, Link& link);
     std::vector<Group> plan(const Survey& surveyed);
     std::vector<Station> stationsFor(Backend backend, const BackendSurvey& surveyed);
     std::vector<Trial> trialsFor(const Station& station) const;
@@ -47,6 +53,7 @@ private:
     /// The same, before the devices are known.
     void expectNominal();
     void skipUnwelcome();
+    void glimpse(const Trial& trial) const;
     void finish(Trial& trial);
     void progress(const QString& activity);
     std::set<Backend> backends() const;

@@ -45,7 +45,10 @@ Trial makeTrial(const Side& side, PlannedCase planned, const Station& station, c
 struct Outlet {
     std::function<void(const QString& activity)> progress;
     std::function<void(const QString& text)> log;
+    std::function<void(const Trial& trial)> glimpsed; ///< Its first process has measured.
     std::function<void(Trial& trial)> finished;
+
+    void waiting(const QString& holder) const { progress("waiting for the device, held by " + holder); }
 };
 
 } // namespace gpuci

@@ -69,10 +69,17 @@ void applyFlags(Node& benchmark, const Selection& selection, bool isVariant)
     }
 }
 
+/// A benchmark that has no name goes by its file.
+QString namelessFile(const Node& benchmark)
+{
+    const Node* source = benchmark.find("source");
+    return source != nullptr && benchmark.find("name") == nullptr ? QDir::cleanPath(source->value) : QString();
+}
+
 bool isNamed(const Node& benchmark, const Subjects& subjects)
 {
     const Node* name = benchmark.find("name");
-    return name != nullptr && subjects.names.contains(name->value);
+    return name != nullptr ? subjects.names.contains(name->value) : subjects.files.contains(namelessFile(benchmark));
 }
 
 } // namespace
@@ -124,6 +131,8 @@ Project withChoices(Project project, const Subjects& subjects, bool all, const S
         list.children.push_back(std::move(benchmark));
     }
     for (const QString& file : subjects.files) {
+        if (std::ranges::count(list.children, file, namelessFile) > 0)
+            continue;
         list.children.emplace_back().set(scalar("source", file, {}));
         chosen.push_back(true);
     }

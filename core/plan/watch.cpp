@@ -5,7 +5,8 @@
 namespace gpuci {
 namespace {
 
-constexpr std::chrono::milliseconds pollInterval{40};
+constexpr std::chrono::milliseconds shortestPoll{10};
+constexpr std::chrono::microseconds pollForEachFile{200};
 
 std::pair<QDateTime, qint64> stampOf(const QString& path)
 {
@@ -46,6 +47,7 @@ QStringList Watch::takeChanges()
 
 bool Watch::waitForChange(const std::stop_token& stop)
 {
+    const auto pollInterval = shortestPoll + (pollForEachFile * std::min<size_t>(m_stamps.size(), 2000));
     // A save can be several writes, so it waits for one quiet interval.
     for (bool saving = false; !stop.stop_requested(); std::this_thread::sleep_for(pollInterval)) {
         const QStringList changed = takeChanges();

@@ -15,6 +15,14 @@ QString folderName(const QString& name)
 
 } // namespace
 
+QDir artifactFolder(const Trial& trial, const Settings& settings)
+{
+    const QDir root(settings.artifacts.isEmpty() ? trial.side->project.folder.filePath(".gpuci/artifacts") : settings.artifacts);
+    if (settings.artifacts.isEmpty())
+        Fetched(root.path()).add(".gitignore", "*\n");
+    return root.filePath(folderName(trial.result.target) + '/' + folderName(trial.result.label()));
+}
+
 void saveArtifacts(Trial& trial, const Workspace& workspace, const KeptLog& log, remote::Job& job, const Settings& settings)
 {
     QStringList globs;
@@ -24,12 +32,9 @@ void saveArtifacts(Trial& trial, const Workspace& workspace, const KeptLog& log,
         return;
 
     CaseResult& result = trial.result;
-    const QDir root(settings.artifacts.isEmpty() ? trial.side->project.folder.filePath(".gpuci/artifacts") : settings.artifacts);
-    QDir folder(root.filePath(folderName(result.target) + '/' + folderName(result.label())));
-    if (settings.artifacts.isEmpty()) { // ours, unlike a folder that the user names
+    QDir folder = artifactFolder(trial, settings);
+    if (settings.artifacts.isEmpty()) // ours, unlike a folder that the user names
         folder.removeRecursively();
-        Fetched(root.path()).add(".gitignore", "*\n");
-    }
     Fetched fetched(folder.path());
     if (log.isLong())
         fetched.add("gpuci-output.log", log.content());

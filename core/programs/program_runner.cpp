@@ -151,7 +151,7 @@ size_t ProgramRunner::runTask(const std::vector<Trial*>& runs, size_t first, con
     std::vector<Current> failed; // fetching their files takes a task of its own
     const auto hear = [&](const QString& key, const QString& value) {
         if (key == "waiting") {
-            m_bench.outlet.progress("waiting for the device, held by " + value);
+            m_bench.outlet.waiting(value);
         } else if (key == "foreign") {
             m_foreign = value.toInt();
         } else if (key == "released") {

@@ -96,20 +96,24 @@ void zeroMemory(Device& device, Memory& memory, std::uint64_t bytes)
     fillWithBits(device, memory, 0, Element::U64, bytes / sizeOf(Element::U64), 0);
 }
 
-DeviceArray::DeviceArray(Device& device, Buffer buffer)
+DeviceArray::DeviceArray(Device& device, Buffer buffer, Guards guards)
     : m_device(device)
     , m_buffer(std::move(buffer))
     , m_bytes(m_buffer.count * sizeOf(m_buffer.element))
-    , m_allocated(((m_bytes + copyUnit - 1) / copyUnit * copyUnit) + (2 * guardBytes))
+    , m_offset(guards == Guards::Bands ? guardBytes : 0)
+    , m_allocated(
+          guards == Guards::Bands ? ((m_bytes + copyUnit - 1) / copyUnit * copyUnit) + (2 * guardBytes) : std::max<std::size_t>(m_bytes, 1))
     , m_memory(device.allocate(m_allocated))
 {
+    if (guards == Guards::None)
+        return;
     for (const std::size_t start : {std::size_t{0}, guardBytes + m_bytes})
         m_memory->write(start, guardBand(start).data(), guardBytes);
 }
 
 Value DeviceArray::pointer() const
 {
-    return m_memory->at(guardBytes);
+    return m_memory->at(m_offset);
 }
 
 void DeviceArray::fill(std::uint64_t seed)
@@ -117,26 +121,26 @@ void DeviceArray::fill(std::uint64_t seed)
     if (m_buffer.fill.kind == Fill::Kind::File)
         upload(HostArray::fromFile(m_buffer));
     else
-        generate(m_device, *m_memory, guardBytes, m_buffer, seedFor(seed, m_buffer.name), encode(m_buffer.element, m_buffer.fill.low));
+        generate(m_device, *m_memory, m_offset, m_buffer, seedFor(seed, m_buffer.name), encode(m_buffer.element, m_buffer.fill.low));
 }
 
 void DeviceArray::poison(std::uint64_t integerPattern)
 {
-    fillWithBits(m_device, *m_memory, guardBytes, m_buffer.element, m_buffer.count, isFloat(m_buffer.element) ? ~0ULL : integerPattern);
+    fillWithBits(m_device, *m_memory, m_offset, m_buffer.element, m_buffer.count, isFloat(m_buffer.element) ? ~0ULL : integerPattern);
 }
 
 void DeviceArray::upload(const HostArray& values)
 {
     if (values.element == m_buffer.element)
-        m_memory->write(guardBytes, values.bytes.data(), m_bytes);
+        m_memory->write(m_offset, values.bytes.data(), m_bytes);
     else
-        m_memory->write(guardBytes, values.convertedTo(m_buffer.element).bytes.data(), m_bytes);
+        m_memory->write(m_offset, values.convertedTo(m_buffer.element).bytes.data(), m_bytes);
 }
 
 HostArray DeviceArray::download() const
 {
     HostArray values{m_buffer.element, std::vector<unsigned char>(m_bytes)};
-    m_memory->read(guardBytes, values.bytes.data(), m_bytes);
+    m_memory->read(m_offset, values.bytes.data(), m_bytes);
     return values;
 }
 
@@ -161,6 +165,8 @@ void DeviceArray::copy(Memory& to, Memory& from)
 
 void DeviceArray::checkGuards() const
 {
+    if (m_offset == 0)
+        return;
     for (const std::size_t start : {guardBytes + m_bytes, std::size_t{0}}) {
         std::string found(guardBytes, '\0');
         m_memory->read(start, found.data(), guardBytes);

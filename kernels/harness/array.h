@@ -20,10 +20,13 @@ void runSupport(Device& device, const std::string& kernel, std::uint64_t items, 
 
 void zeroMemory(Device& device, Memory& memory, std::uint64_t bytes);
 
-/// A buffer on the device, between two guard bands.
+/// Guard bands show a stray write, but would hide it from a sanitizer.
+enum class Guards { Bands, None };
+
+/// A buffer on the device.
 class DeviceArray {
 public:
-    DeviceArray(Device& device, Buffer buffer);
+    DeviceArray(Device& device, Buffer buffer, Guards guards = Guards::Bands);
 
     const Buffer& buffer() const { return m_buffer; }
     Value pointer() const;
@@ -48,6 +51,7 @@ private:
     Device& m_device;
     Buffer m_buffer;
     std::size_t m_bytes;
+    std::size_t m_offset; ///< Of the data in the allocation.
     std::size_t m_allocated;
     std::unique_ptr<Memory> m_memory;
     std::unique_ptr<Memory> m_remembered;

@@ -113,6 +113,8 @@ struct Device : Pinned {
 /// GPUs come first.
 std::vector<DeviceFacts> listDevices();
 std::unique_ptr<Device> openDevice(const Schedule& schedule);
+/// Does the slow part of openDevice() ahead of time. Only for a device that is `sharable`.
+DeviceFacts wakeDevice(const std::string& uuid);
 
 /// For back ends whose compiler lives in the driver: builds `source` into `module`, and writes
 /// a record for each of its kernels.

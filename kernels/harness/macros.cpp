@@ -47,6 +47,8 @@ public:
         }
         if (m_place != place)
             fail("a timed block was left early, or holds another: it must reach its GPUCI_BENCHMARK_END()");
+        if (settings().watched)
+            return nextWatchedRun();
         if (!m_measurement)
             m_measurement.emplace(bench(), settings(), [] { });
         if (m_measurement->next())
@@ -66,6 +68,17 @@ public:
     }
 
 private:
+    /// Each block runs once more, and a profiler sees the first block's.
+    bool nextWatchedRun()
+    {
+        const bool starting = ++m_watchedEdges % 2 == 1;
+        if (m_watchedEdges <= 2)
+            setProfiling(bench().device(), starting);
+        if (!starting)
+            m_place = nullptr;
+        return starting;
+    }
+
     /// The first unnamed block has no name, and a name that comes again is numbered.
     std::string uniqueName(const std::string& name)
     {
@@ -75,6 +88,8 @@ private:
 
     void finish()
     {
+        if (settings().watched)
+            return;
         if (!m_reported.empty() || m_invalid > 0) {
             Record("samples")
                 .number("case", settings().id)
@@ -105,6 +120,7 @@ private:
     std::map<std::string, int> m_nameCounts;
     std::vector<double> m_reported;
     int m_invalid = 0;
+    int m_watchedEdges = 0;
 };
 
 template <class Action> auto orFail(Action action)

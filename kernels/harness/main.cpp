@@ -3,11 +3,16 @@
 //     harness devices
 //     harness build UUID SOURCE OPTIONS MODULE
 //     harness measure TOGETHER SCHEDULE...
+//     harness stand-by UUID COUNT, with the words for `measure` to follow on its input
+//     harness once SCHEDULE
 
+#include "processes.h"
 #include "runner.h"
 
 #include <csignal>
 #include <cstdio>
+#include <iostream>
+#include <iterator>
 #include <unistd.h>
 
 namespace {
@@ -39,6 +44,15 @@ void describeDevices()
     }
 }
 
+void standBy(const std::string& uuid, std::size_t count)
+{
+    Processes processes;
+    processes.standBy(uuid, count);
+    std::size_t together = 1;
+    std::cin >> together;
+    processes.run({std::istream_iterator<std::string>(std::cin), {}}, together);
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -50,8 +64,12 @@ int main(int argc, char** argv)
             describeDevices();
         else if (words.at(0) == "build")
             buildModule(words.at(1), words.at(2), words.at(3), words.at(4));
+        else if (words.at(0) == "stand-by")
+            standBy(words.at(1), std::stoul(words.at(2)));
+        else if (words.at(0) == "once")
+            runWatched(loadSchedule(words.at(1)));
         else
-            runInProcesses({words.begin() + 2, words.end()}, std::stoul(words.at(1)));
+            Processes().run({words.begin() + 2, words.end()}, std::stoul(words.at(1)));
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());
         return 1;

@@ -1,3 +1,5 @@
+#include "processes.h"
+
 #include "runner.h"
 
 #include <algorithm>
@@ -13,8 +15,8 @@
 namespace gpuci::harness {
 namespace {
 
-// A child and its parent take turns over a socket, a byte at a time: ready, go, done, and then
-// the parent hangs up.
+// A child gets its schedule's path over a socket. Then it and its parent take turns, a byte at a time:
+// ready, go, done, and the parent hangs up.
 
 bool tell(int socket, char byte)
 {
@@ -27,8 +29,24 @@ std::optional<char> hear(int socket)
     return read(socket, &byte, 1) == 1 ? std::optional(byte) : std::nullopt;
 }
 
-[[noreturn]] void measureWhenTold(const std::string& path, int socket)
+/// All of these stay loaded. What fails here fails again once there is a log to say so in.
+void wake(const std::string& uuid)
 {
+    try {
+        const Telemetry telemetry(wakeDevice(uuid));
+        const Library tracer(environment("GPUCI_CUPTI"));
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
+    }
+}
+
+[[noreturn]] void measureWhenTold(int socket)
+{
+    std::string path;
+    for (auto byte = hear(socket); byte != '\n'; byte = hear(socket)) {
+        if (!byte)
+            _exit(0);
+        path += *byte;
+    }
     const int log = open((path + ".log").c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
@@ -52,37 +70,6 @@ std::optional<char> hear(int socket)
     _exit(1);
 }
 
-struct Child {
-    std::string schedule;
-    pid_t pid = 0;
-    int socket = -1;
-    std::string ending; ///< Set once it has ended.
-
-    void reap()
-    {
-        int status = 0;
-        if (!ending.empty() || waitpid(pid, &status, 0) < 0)
-            return;
-        ending = WIFSIGNALED(status) ? std::string("was killed by a signal: ") + strsignal(WTERMSIG(status))
-                                     : "exited with status " + std::to_string(WEXITSTATUS(status));
-    }
-};
-
-void start(Child& child, const std::vector<Child>& wave)
-{
-    std::array<int, 2> ends{};
-    child.pid = socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0 ? fork() : -1;
-    if (child.pid < 0)
-        throw std::runtime_error(std::string("cannot start a process: ") + std::strerror(errno));
-    child.socket = ends[0];
-    if (child.pid == 0) {
-        for (const Child& sibling : wave)
-            close(sibling.socket);
-        measureWhenTold(child.schedule, ends[1]);
-    }
-    close(ends[1]);
-}
-
 /// The end of what a process printed.
 std::string output(const std::string& schedule)
 {
@@ -96,36 +83,80 @@ std::string output(const std::string& schedule)
     return text;
 }
 
-void runWave(std::vector<Child> wave)
+} // namespace
+
+void Processes::standBy(const std::string& uuid, std::size_t count)
 {
-    for (Child& child : wave)
-        start(child, wave);
-    for (Child& child : wave)
+    while (m_children.size() < count)
+        start(uuid);
+}
+
+void Processes::run(const std::vector<std::string>& schedules, std::size_t together)
+{
+    std::vector<std::string> wave;
+    for (const std::string& schedule : schedules) {
+        wave.push_back(schedule);
+        if (wave.size() >= together || &schedule == &schedules.back())
+            runWave(std::exchange(wave, {}));
+    }
+    dismiss(0);
+}
+
+void Processes::Child::reap()
+{
+    int status = 0;
+    if (!ending.empty() || waitpid(pid, &status, 0) < 0)
+        return;
+    ending = WIFSIGNALED(status) ? std::string("was killed by a signal: ") + strsignal(WTERMSIG(status))
+                                 : "exited with status " + std::to_string(WEXITSTATUS(status));
+}
+
+void Processes::start(const std::string& uuid)
+{
+    std::array<int, 2> ends{};
+    Child& child = m_children.emplace_back();
+    child.pid = socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0 ? fork() : -1;
+    if (child.pid < 0)
+        throw std::runtime_error(std::string("cannot start a process: ") + std::strerror(errno));
+    child.socket = ends[0];
+    if (child.pid == 0) {
+        for (const Child& sibling : m_children)
+            close(sibling.socket);
+        if (!uuid.empty())
+            wake(uuid);
+        measureWhenTold(ends[1]);
+    }
+    close(ends[1]);
+}
+
+void Processes::runWave(const std::vector<std::string>& schedules)
+{
+    dismiss(schedules.size());
+    standBy({}, schedules.size());
+    for (std::size_t i = 0; i < schedules.size(); ++i) {
+        m_children[i].schedule = schedules[i];
+        for (const char byte : schedules[i] + '\n')
+            tell(m_children[i].socket, byte);
+    }
+    for (Child& child : m_children)
         if (!hear(child.socket))
             child.reap();
-    for (Child& child : wave) {
+    for (Child& child : m_children) {
         Record("process").text("schedule", child.schedule).send();
-        const auto alive = std::count_if(wave.begin(), wave.end(), [](const Child& each) { return each.ending.empty(); });
+        const auto alive = std::count_if(m_children.begin(), m_children.end(), [](const Child& each) { return each.ending.empty(); });
         if (child.ending.empty() && !(tell(child.socket, static_cast<char>(alive)) && hear(child.socket)))
             child.reap();
         Record("exit").text("ending", child.ending).text("output", output(child.schedule)).send();
     }
-    for (const Child& child : wave)
-        close(child.socket);
-    for (Child& child : wave)
-        child.reap();
+    dismiss(0);
 }
 
-} // namespace
-
-void runInProcesses(const std::vector<std::string>& schedules, std::size_t together)
+void Processes::dismiss(std::size_t kept)
 {
-    std::vector<Child> wave;
-    for (const std::string& schedule : schedules) {
-        wave.emplace_back().schedule = schedule;
-        if (wave.size() >= together || &schedule == &schedules.back())
-            runWave(std::exchange(wave, {}));
-    }
+    for (std::size_t i = kept; i < m_children.size(); ++i)
+        close(m_children[i].socket);
+    for (; m_children.size() > kept; m_children.pop_back())
+        m_children.back().reap();
 }
 
 } // namespace gpuci::harness

@@ -123,4 +123,26 @@ bool runSchedule(Bench& bench, const Schedule& schedule)
     return true;
 }
 
+void runWatched(const Schedule& schedule)
+{
+    const Case& watched = schedule.cases.at(0);
+    const auto device = openDevice(schedule);
+    Workload workload(*device, watched.launch, Guards::None);
+    workload.fill(watched.seed, subjectPoison);
+    if (watched.launch.kind != Launch::Kind::Kernel || !watched.cold) {
+        workload.runOnce(); // a library sets itself up, and the cache fills
+        workload.fill(watched.seed, subjectPoison);
+    }
+    setProfiling(*device, true);
+    workload.launch();
+    setProfiling(*device, false);
+}
+
+void setProfiling(Device& device, bool on)
+{
+    device.synchronize();
+    if (auto* const function = Library("libcuda.so.1").find<int()>(on ? "cuProfilerStart" : "cuProfilerStop"))
+        function();
+}
+
 } // namespace gpuci::harness

@@ -10,9 +10,10 @@ Schedule loadSchedule(const std::string& path);
 /// application then gives the remaining cases to another process.
 bool runSchedule(Bench& bench, const Schedule& schedule);
 
-/// Runs each schedule in a fresh process, one after another. Up to `together` of them open the
-/// device at once and close it at once, which is most of a process's time; none does either
-/// while another measures.
-void runInProcesses(const std::vector<std::string>& schedules, std::size_t together);
+/// Runs the schedule's one case for a tool that watches this process. Throws if it fails.
+void runWatched(const Schedule& schedule);
+
+/// Tells Nsight Compute, once the device is idle, to start or stop looking.
+void setProfiling(Device& device, bool on);
 
 } // namespace gpuci::harness

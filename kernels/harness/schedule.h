@@ -115,7 +115,8 @@ struct Case {
     double timeout = 0;
     Launch launch;
     std::optional<Check> check;
-    auto fields() { return std::tie(id, seed, timer, cold, limits, timeout, launch, check); }
+    bool watched = false; ///< It runs once, untimed and without records, for a profiler or a sanitizer.
+    auto fields() { return std::tie(id, seed, timer, cold, limits, timeout, launch, check, watched); }
 };
 
 struct Schedule {

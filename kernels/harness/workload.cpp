@@ -19,7 +19,7 @@ void requireFit(std::uint64_t wanted, std::uint64_t limit, const std::string& wh
 
 } // namespace
 
-Workload::Workload(Device& device, Launch launch)
+Workload::Workload(Device& device, Launch launch, Guards guards)
     : m_device(device)
     , m_launch(std::move(launch))
 {
@@ -29,7 +29,7 @@ Workload::Workload(Device& device, Launch launch)
         loadLibrary();
     for (const Argument& argument : m_launch.arguments) {
         if (argument.buffer)
-            m_values.push_back(m_arrays.try_emplace(m_values.size(), device, *argument.buffer).first->second.pointer());
+            m_values.push_back(m_arrays.try_emplace(m_values.size(), device, *argument.buffer, guards).first->second.pointer());
         else
             m_values.push_back({argument.bytes, argument.localBytes});
     }

@@ -7,7 +7,7 @@ namespace gpuci::harness {
 /// A kernel or a function, loaded, with its arguments in place.
 class Workload {
 public:
-    Workload(Device& device, Launch launch);
+    Workload(Device& device, Launch launch, Guards guards = Guards::Bands);
 
     /// Generates the inputs and poisons the outputs.
     void fill(std::uint64_t seed, std::uint64_t integerPoison);

@@ -13,6 +13,8 @@ struct Container {
     QString image;
     QStringList options; ///< More words for the runtime's `run`.
     std::optional<ContainerRuntime> runtime; ///< By default the first that the host has.
+
+    bool operator==(const Container&) const = default;
 };
 
 } // namespace gpuci::remote

@@ -9,11 +9,16 @@ choose_lease_folder() {
   done
 }
 
+# try_lease DEVICE: takes it if it is free.
+try_lease() {
+  true >"$job/lease.$1"
+  ln -s "$id $(id -un 2>/dev/null || id -u) (process $$), since $(date '+%H:%M:%S %Z')" "$leases/$1" 2>/dev/null
+}
+
 # lease DEVICE: waits for it. A holder whose pulse has stopped for 15 s is dead.
 lease() {
-  true >"$job/lease.$1"
   holder='' pulse='' still=0 looks=0
-  until ln -s "$id $(id -un 2>/dev/null || id -u) (process $$), since $(date '+%H:%M:%S %Z')" "$leases/$1" 2>/dev/null; do
+  until try_lease "$1"; do
     last_holder=$holder last_pulse=$pulse
     holder=$(readlink "$leases/$1")
     pulse="$holder $(readlink "$leases/$1.pulse")"
@@ -36,8 +41,9 @@ lease() {
   tell leased "$1"
 }
 
+# for_held_leases FUNCTION [PATTERN]
 for_held_leases() {
-  for wanted in "$job"/lease.*; do
+  for wanted in "$job"/lease.${2-*}; do
     if [ ! -e "$wanted" ]; then continue; fi
     held=$leases/${wanted##*/lease.}
     case $(readlink "$held") in "$id "*) "$1" ;; esac
@@ -51,14 +57,14 @@ pulse_lease() {
 
 drop_lease() { rm -f "$held".broken.* "$held" "$held.pulse" "$wanted"; }
 release_leases() { for_held_leases drop_lease; }
+release_lease() { for_held_leases drop_lease "$1"; }
 
 # Compiling would disturb what is timed by the host's clock or on its CPU. Any number of such
 # measurements may hold the host quiet together, but none while a compiler runs.
 hold_quiet() {
   lease compiler
   lease "quiet-$id"
-  held=$leases/compiler wanted=$job/lease.compiler
-  drop_lease
+  release_lease compiler
 }
 
 hold_compiler() {
@@ -69,4 +75,9 @@ hold_compiler() {
     *) if [ -h "$other" ]; then lease "${other##*/}"; fi ;;
     esac
   done
+}
+
+release_compiler() {
+  release_lease compiler
+  release_lease 'quiet-*'
 }

@@ -23,10 +23,19 @@ with_descendants() {
 }
 
 # Stopped first, so that none can fork or be orphaned between the listing and the kill.
-# shellcheck disable=SC2046
+# shellcheck disable=SC2046,SC2086
 end_trees() {
   kill -s STOP $(with_descendants "$@") 2>/dev/null
-  kill -s KILL $(with_descendants "$@") 2>/dev/null
+  killed=$(with_descendants "$@")
+  kill -s KILL $killed 2>/dev/null
+}
+
+# A driver takes a while to close a device, and until then its process would disturb the next user.
+await_killed() {
+  looks=0
+  for dying in $killed; do
+    while grep -qsv ') [ZX] ' /proc/"$dying"/task/*/stat && [ $((looks += 1)) -le 100 ]; do sleep 0.03; done
+  done
 }
 
 # marked_processes NAME=VALUE: those that left our tree, as daemons do, still have our variables.

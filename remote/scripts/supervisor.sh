@@ -11,6 +11,7 @@
 clean_up() {
   trap '' HUP INT TERM PIPE
   end_trees "$worker" $(cat "$job/task.pid") $(marked_processes "GPUCI_JOB=$id")
+  for_held_leases await_killed
   release_leases
   if [ $# -gt 0 ]; then tell "$@"; fi
   cd /

@@ -15,6 +15,8 @@ struct SshAddress {
     QString keyFile;
     QString knownHostsFile;
     QString configFile;
+
+    bool operator==(const SshAddress&) const = default;
 };
 
 /// What OpenSSH would do to reach that address.

@@ -183,6 +183,11 @@ private:
 
 } // namespace
 
+DeviceFacts wakeDevice(const std::string& /*uuid*/)
+{
+    throw std::logic_error("an OpenCL device is not shared");
+}
+
 std::unique_ptr<Device> openDevice(const Schedule& schedule)
 {
     return std::make_unique<OpenclDevice>(schedule);

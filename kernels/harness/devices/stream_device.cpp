@@ -157,15 +157,14 @@ private:
 
 class StreamDevice : public Device {
 public:
-    StreamDevice(DeviceFacts facts, int index, const std::string& support)
-        : m_facts(std::move(facts))
+    explicit StreamDevice(const Schedule& schedule)
+        : m_facts(wakeDevice(schedule.device))
     {
-        api::select(index);
         require(api::allocateHost(&m_gateFlags, 2 * sizeof(unsigned), api::mappedMemory), "mapping host memory");
         std::memset(m_gateFlags, 0, 2 * sizeof(unsigned));
         // Loading a kernel can wait for the device, so none is left to load behind the gate.
         for (const char* name : {"gpuci_fill", "gpuci_copy", "gpuci_flush", "gpuci_empty", "gpuci_gate"})
-            m_support[name] = load(support, name);
+            m_support[name] = load(schedule.support, name);
     }
 
     const DeviceFacts& facts() const override { return m_facts; }
@@ -255,15 +254,22 @@ bool Gate::release()
     return !expired;
 }
 
-std::unique_ptr<Device> openDevice(const Schedule& schedule)
+DeviceFacts wakeDevice(const std::string& uuid)
 {
     int index = 0;
-    for (DeviceFacts& facts : listDevices()) {
-        if (facts.uuid == schedule.device)
-            return std::make_unique<StreamDevice>(std::move(facts), index, schedule.support);
+    for (const DeviceFacts& facts : listDevices()) {
+        if (facts.uuid == uuid) {
+            api::select(index);
+            return facts;
+        }
         ++index;
     }
-    throw std::runtime_error("the device " + schedule.device + " is no longer there");
+    throw std::runtime_error("the device " + uuid + " is no longer there");
+}
+
+std::unique_ptr<Device> openDevice(const Schedule& schedule)
+{
+    return std::make_unique<StreamDevice>(schedule);
 }
 
 void buildModule(const std::string& /*uuid*/, const std::string& /*source*/, const std::string& /*options*/, const std::string& /*module*/)

@@ -103,6 +103,19 @@ make_program() {
   make_objects "$@" && compile ./*.o gpuci_objects/*.o "$@" -ldl -lpthread -o module
 }
 
+# The generated code as text. Without nvdisasm, PTX is the nearest there is; of OpenCL drivers, only NVIDIA's shows any.
+make_listing() {
+  case $backend in
+  cuda) if disassembler=$(find_disassembler); then
+    compile "$@" -cubin -MD -MF main.d main.cu -o module && "$disassembler" -c module >product
+  else
+    compile "$@" -ptx -MD -MF main.d main.cu -o product
+  fi ;;
+  hip) compile "$@" --cuda-device-only -S -MD -MF main.d main.hip -o product ;;
+  opencl) make_kernels "$@" && if grep -q '\.entry ' module; then cp module product; else true >product; fi ;;
+  esac
+}
+
 # The unit's name covers all that was sent; this covers the host's own headers.
 headers_checksum() {
   cat ./*.d 2>/dev/null | sed -e 's/^[^ ]* *: //' -e 's/\\$//' | xargs cksum 2>/dev/null | cksum

@@ -1,5 +1,45 @@
 # shellcheck shell=sh disable=SC2154
-# Starts programs that time blocks of their own.
+# Starts the processes that measure.
+
+# stand_by DEVICE COUNT: if the device is free, takes it and has processes open it while the compiler
+# works. They wait for their orders, but a slow build must not keep the device from others.
+# shellcheck disable=SC2002 # a redirection would keep the harness from starting until the orders come
+stand_by() {
+  if [ -e orders ] || ! try_lease "$1"; then return 0; fi
+  mkfifo orders ending && true >"standing.$number" || exit
+  {
+    cat orders | "$cache/$harness/harness" stand-by "$@"
+    status=$?
+    release_lease "$1"
+    echo "$status" >ending
+  } &
+  { sleep 3 3>&- && give_orders "standing.$number"; } &
+}
+
+# give_orders MARK [WORD...]: only the first caller succeeds, once the processes have ended with $status.
+give_orders() {
+  rm "$1" 2>/dev/null || return
+  shift
+  echo "$*" >orders
+  read -r status <ending
+  rm ending orders
+}
+
+dismiss_standby() {
+  give_orders standing.*
+  while [ -e orders ]; do sleep 0.1; done
+}
+
+# measure_by_standby TOGETHER SCHEDULE...: ends the task, if there were processes to do it.
+measure_by_standby() {
+  if give_orders standing.* "$@"; then exit "$status"; fi
+}
+
+# Leaves a job's folder as its survey left it, for another run.
+start_over() {
+  dismiss_standby
+  rm -rf built units ./*.claimed unfinished.* schedule.*
+}
 
 # Python gpuci starts a program in the login folder, so its relative paths lead from there.
 start_in_home() {

@@ -31,6 +31,10 @@ find_opencl() {
   return 1
 }
 
+find_disassembler() {
+  command -v "$toolkit/bin/nvdisasm" || command -v nvdisasm
+}
+
 # Spares a machine without the hardware from building a harness to find that out.
 has_driver() {
   case $1 in
@@ -46,14 +50,6 @@ find_toolchain() {
   "find_$1" || { tell no-compiler "$problem" && return 1; }
   version=$("$compiler" --version 2>/dev/null)
   tell compiler "$(printf '%s\n' "$version" | grep -e release -e 'HIP version' || printf '%s\n' "$version" | head -n 1)"
-  # All that can change what a compiler produces from the same text.
-  toolchain=$({
-    printf '%s\n' "$compiler" "$version" "${NVCC_PREPEND_FLAGS-}" "${NVCC_APPEND_FLAGS-}" "${NVCC_CCBIN-}" \
-      "${HIPCC_COMPILE_FLAGS_APPEND-}" "${CPATH-}" "${CPLUS_INCLUDE_PATH-}"
-    uname -m
-    c++ --version
-    cat /etc/os-release
-  } 2>/dev/null | cksum | cut -d ' ' -f 1)
   toolkit=$(readlink -f "$compiler")
   toolkit=${toolkit%/bin/*}
   if [ "$1" = cuda ] && [ ! -e "$toolkit/bin/nvcc.profile" ]; then
@@ -61,6 +57,15 @@ find_toolchain() {
     top=$("$compiler" --dryrun -E any.cu 2>&1 | sed -n 's/^#\$ TOP=//p')
     toolkit=${top:-$toolkit}
   fi
+  # All that can change what a compiler produces from the same text.
+  toolchain=$({
+    printf '%s\n' "$compiler" "$version" "${NVCC_PREPEND_FLAGS-}" "${NVCC_APPEND_FLAGS-}" "${NVCC_CCBIN-}" \
+      "${HIPCC_COMPILE_FLAGS_APPEND-}" "${CPATH-}" "${CPLUS_INCLUDE_PATH-}"
+    find_disassembler
+    uname -m
+    c++ --version
+    cat /etc/os-release
+  } 2>/dev/null | cksum | cut -d ' ' -f 1)
   printf '%s\n' "$compiler" "$toolkit" "$toolchain" "$2" >"toolchain.$1"
 }
 
@@ -85,5 +90,7 @@ list_devices() {
     tell no-harness
   elif ! limit 60 "$cache/$harness/harness" devices >devices.log 2>&1; then
     tell no-device "$(last_words devices.log)"
+  else
+    cat "$cache/$harness"/ceilings.* >&3 2>/dev/null
   fi
 }

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/result/profile.h"
+
+#include <QStringList>
+
+namespace gpuci {
+
+/// Each launch is replayed dozens of times, so a launcher's later ones are left out.
+inline constexpr int mostProfiledLaunches = 32;
+
+/// The metrics that readCounters() needs beyond Nsight Compute's full set.
+QStringList extraCounters();
+
+/// Reads `ncu --page raw --csv --print-units base`. Absent if it lists no launch.
+std::optional<Profile> readCounters(const QString& csv);
+
+} // namespace gpuci

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <sys/types.h>
+#include <vector>
+
+namespace gpuci::harness {
+
+/// Runs schedules in fresh processes, one after another. Several open the device at once and close it
+/// at once, which is most of a process's time; none does either while another measures.
+class Processes {
+public:
+    /// Starts `count` processes that open the device before they have anything to measure.
+    void standBy(const std::string& uuid, std::size_t count);
+    /// At most `together` hold the device open at a time. Those that stand by go first.
+    void run(const std::vector<std::string>& schedules, std::size_t together);
+
+private:
+    struct Child {
+        std::string schedule;
+        pid_t pid = 0;
+        int socket = -1;
+        std::string ending; ///< Set once it has ended.
+
+        void reap();
+    };
+
+    void start(const std::string& uuid);
+    void runWave(const std::vector<std::string>& schedules);
+    /// Ends all but the first `kept`.
+    void dismiss(std::size_t kept);
+
+    std::vector<Child> m_children;
+};
+
+} // namespace gpuci::harness
