@@ -15,6 +15,19 @@ Request requestFor(const Options& options)
     return makeRequest(options.selection, options.settings, console::warn, interruption());
 }
 
+Request judgedRequest(const Options& options, const std::shared_ptr<KeptLinks>& links)
+{
+    Request request = requestFor(options);
+    request.links = links;
+    const Project& project = request.candidate->project;
+    if (!options.saveBaseline.isEmpty())
+        Baselines(project.folder).requireFree(options.saveBaseline, options.replace);
+    request.baseline = chosenBaseline({options.baseline, options.against, options.stored}, project, options.selection, console::warn);
+    const bool verdict = request.baseline || !options.saveBaseline.isEmpty();
+    request.settings.processes = options.processes.value_or(verdict ? processesForVerdict : processesForFigure);
+    return request;
+}
+
 Measured runOnTerminal(const Request& request, const Options& options, bool record)
 {
     static TerminalPrompter prompter; // --watch asks for a passphrase once

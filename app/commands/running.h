@@ -10,6 +10,9 @@ namespace gpuci::commands {
 /// The chosen benchmarks and targets, without a baseline. Prints the project's warnings.
 Request requestFor(const Options& options);
 
+/// The same, with the baseline that was asked for and enough processes to judge by it.
+Request judgedRequest(const Options& options, const std::shared_ptr<KeptLinks>& links = {});
+
 /// Runs it with progress, prompts and Ctrl-C. With `record`, each case goes into the history as it finishes.
 Measured runOnTerminal(const Request& request, const Options& options, bool record);
 

@@ -4,25 +4,10 @@
 #include "app/terminal/interrupt.h"
 #include "app/terminal/result_view.h"
 #include "core/engine/links.h"
-#include "core/engine/requesting.h"
 #include "core/plan/watch.h"
-#include "core/store/baselines.h"
 
 namespace gpuci::commands {
 namespace {
-
-Request judgedRequest(const Options& options, const std::shared_ptr<KeptLinks>& links)
-{
-    Request request = requestFor(options);
-    request.links = links;
-    const Project& project = request.candidate->project;
-    if (!options.saveBaseline.isEmpty())
-        Baselines(project.folder).requireFree(options.saveBaseline, options.replace);
-    request.baseline = chosenBaseline({options.baseline, options.against, options.stored}, project, options.selection, console::warn);
-    const bool verdict = request.baseline || !options.saveBaseline.isEmpty();
-    request.settings.processes = options.processes.value_or(verdict ? processesForVerdict : processesForFigure);
-    return request;
-}
 
 ExitCode runOnce(const Request& request, const Options& options)
 {

@@ -81,7 +81,7 @@ Baseline savedBaseline(const QString& name, const Run& saved, bool runAgain, con
     std::erase_if(
         rows, [&](const CaseResult& row) { return !covers(candidate, selection, row.benchmark) || isNarrowedAway(row, selection); });
     if (!runAgain || saved.definition.isEmpty())
-        return {name, rows, nullptr, saved.files};
+        return {name, rows, nullptr, saved.files, saved.definition};
     try {
         Project project = Project::read(parseYaml(saved.definition.toUtf8(), "its definition"), candidate.folder);
         keepVariants(project, [&](const Benchmark& benchmark, const Variant& variant) {
@@ -89,7 +89,7 @@ Baseline savedBaseline(const QString& name, const Run& saved, bool runAgain, con
         });
         narrow(project, selection);
         const auto side = std::make_shared<Side>(std::move(project), StoredTree(saved, candidate.folder));
-        return {name, rows, side, side->payload.storedFiles()};
+        return {name, rows, side, side->payload.storedFiles(), saved.definition};
     } catch (const InputError& error) {
         throw NoBaseline(
             text("the baseline {} cannot run again: {}. Compare with its numbers (--stored), or save it anew.", name, error.what()));
@@ -115,7 +115,7 @@ Baseline gitBaseline(const QString& ref, const Project& candidate, const Selecti
         });
         narrow(project, selection);
         const auto side = std::make_shared<Side>(std::move(project), tree);
-        return {ref, std::nullopt, side, side->payload.storedFiles()};
+        return {ref, std::nullopt, side, side->payload.storedFiles(), side->project.definition()};
     } catch (const InputError& error) {
         throw NoBaseline(text("cannot compare against {}: {}", ref, error.what()));
     }

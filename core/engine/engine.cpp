@@ -2,6 +2,7 @@
 
 #include "core/compare/ranking.h"
 #include "core/engine/target_job.h"
+#include "core/insight/changes.h"
 #include "core/store/git.h"
 
 #include <QRandomGenerator>
@@ -218,6 +219,7 @@ Measured runRequest(const Request& request, Observer& observer, remote::Prompter
         std::erase_if(stored, [&](const CaseResult& row) { return !portion.holds(row); });
         run.comparison = compare(baseline->side ? measured.baseline : stored, run.results, request.judging());
         run.comparison->baseline = baseline->name;
+        addChangedFiles(run, baseline->files, baseline->definition);
     } else {
         compareWithReferences(run.results, request.judging());
     }

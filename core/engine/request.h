@@ -42,7 +42,9 @@ struct Baseline {
     QString name;
     std::optional<std::vector<CaseResult>> stored; ///< Absent for a git commit.
     std::shared_ptr<const Side> side; ///< If set, it is rebuilt and measured in turn with the candidate.
-    std::vector<StoredFile> files = {}; ///< Its sources, as far as they are known.
+    // As far as they are known:
+    std::vector<StoredFile> files = {};
+    QString definition = {};
 };
 
 class KeptLinks;

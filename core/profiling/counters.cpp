@@ -37,7 +37,7 @@ public:
     std::optional<double> number(const QString& name) const
     {
         bool valid = false;
-        const double value = m_values[name].remove(',').toDouble(&valid);
+        const double value = m_values.value(name).remove(',').toDouble(&valid);
         return valid && std::isfinite(value) ? std::optional(value) : std::nullopt;
     }
 

@@ -66,6 +66,8 @@ Outcome::Outcome(const Run& run, bool allowInconclusive)
                 ++verdicts[metric.comparison->verdict];
     }
     compared = verdicts[Verdict::Same] + verdicts[Verdict::Faster] + verdicts[Verdict::Slower] + verdicts[Verdict::Inconclusive];
+    compared +=
+        static_cast<int>(std::ranges::count_if(run.results, [](const CaseResult& row) { return row.builtOnly() && row.counterpart; }));
     // What one part skipped, another may have run; the merged run tells.
     if ((run.allowsSkipped || run.shard) && passed > 0)
         ranNowhere.clear();

@@ -168,6 +168,8 @@ struct CaseResult {
     bool failsRun() const { return failed() && (!failureAllowed || status == Status::Unreachable || status == Status::Cancelled); }
     /// A program that passed with `measure: false`, and so has no metric.
     bool passedAsTest() const { return status == Status::Pass && metrics.empty() && device.backend == "program"; }
+    /// It compiled, and was not meant to run.
+    bool builtOnly() const { return status == Status::Pass && metrics.empty() && !passedAsTest(); }
     bool disturbed() const;
 };
 

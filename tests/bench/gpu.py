@@ -5,8 +5,10 @@ needs an sshd, the CUDA toolkit with Nsight Compute, and Python with CuPy, PyTor
 import csv
 import os
 import re
+import signal
 import statistics
 import subprocess
+import time
 from collections import Counter
 
 from rig import ROOT, Outcome, Rig, main
@@ -85,11 +87,51 @@ def speed(rig: Rig) -> None:
         print(f"{title}: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s, {max(o.megabytes for o in outcomes):.0f} MB")
 
 
+def stages(rig: Rig) -> None:
+    rig.run("reference", "saxpy1M")
+    marks = {"start the program": "connecting", "log in": "looking for devices", "survey": "building", "build": "measuring",
+             "measure": "saxpy1M: ", "judge, record and print": "Passed"}
+    outcomes = []
+    for _ in range(7):
+        time.sleep(0.5)
+        rig.touch("reference/reference.cu")
+        outcomes.append(rig.run("reference", "saxpy1M"))
+    seconds = [[0, *map(outcome.second_of, marks.values())] for outcome in outcomes]
+    for position, stage in enumerate(marks):
+        print_row(stage, [f"{1000 * statistics.median(each[position + 1] - each[position] for each in seconds):.0f} ms"])
+    compiles = []
+    for _ in range(5):
+        start = time.perf_counter()
+        subprocess.run(["nvcc", "-O3", "-arch=sm_90", "-cubin", "reference/reference.cu"], cwd=rig.folder, check=True)
+        compiles.append(time.perf_counter() - start)
+    print_row("nvcc -cubin by itself", [f"{1000 * statistics.median(compiles):.0f} ms"])
+
+
+def watch(rig: Rig) -> None:
+    with rig.start("reference", "saxpy1M", "--watch") as process:
+        def wait_for(words: str) -> float:
+            next(line for line in process.stdout or [] if words in line)
+            return time.perf_counter()
+
+        firsts, tables = [], []
+        for _ in range(9):
+            wait_for("Watching")
+            time.sleep(0.5)
+            rig.touch("reference/reference.cu")
+            saved = time.perf_counter()
+            firsts.append(wait_for("first process") - saved)
+            tables.append(wait_for("Passed") - saved)
+        process.send_signal(signal.SIGINT)
+    for title, seconds in (("first figure", firsts), ("final table", tables)):
+        print(f"save to {title} in --watch: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s")
+
+
 def sweep(rig: Rig) -> None:
-    rig.touch("behaviour/sweep.cuh")
-    outcome = rig.run("behaviour", "sweep")
-    times = [row["metrics"][0]["value"] * 1e6 for row in outcome.rows if row["status"] == "pass"]
-    print(f"{len(times)} template configurations of {statistics.median(times):.0f} µs in {outcome.seconds:.1f} s, {outcome.megabytes:.0f} MB")
+    for narrowing in (["--param", "EXTRA=0"], []):
+        rig.touch("behaviour/sweep.cuh")
+        outcome = rig.run("behaviour", "sweep", *narrowing)
+        times = [row["metrics"][0]["value"] * 1e6 for row in outcome.rows if row["status"] == "pass"]
+        print(f"{len(times)} template configurations of {statistics.median(times):.0f} µs in {outcome.seconds:.1f} s, {outcome.megabytes:.0f} MB")
 
 
 def unchanged(rig: Rig) -> None:
@@ -120,4 +162,4 @@ def slowed(rig: Rig) -> None:
 
 if __name__ == "__main__":
     # The peers come last: for a while after their heavy load, the card runs 0.7% fast.
-    main(__doc__, [accuracy, speed, sweep, unchanged, slowed, peers])
+    main(__doc__, [accuracy, speed, stages, watch, sweep, unchanged, slowed, peers])

@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """Checks the behaviour that only a real NVIDIA GPU can show. Exits 1 if any check fails."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 from rig import Rig, main
 
@@ -70,6 +72,56 @@ def planted(rig: Rig) -> None:
         expect(f"a bug in {file} fails", run.code == 1 and all(row["status"] == "wrong_output" for row in run.rows), run.rows[0].get("error"))
 
 
+def profiles(rig: Rig) -> None:
+    run = rig.run("examples", "transpose-cuda", command="profile")
+    print(run.text)
+    naive, tiled = (run.row("transpose-cuda", variant=name) for name in ("naive", "tiled"))
+    expect("the naive transpose is bound by its stores", "uncoalesced stores" in naive["profile"]["bound"], naive["profile"]["bound"])
+    expect("the tiled one is not", "uncoalesced" not in tiled["profile"]["bound"] and tiled["profile"]["store_efficiency"] > 0.95, tiled["profile"]["bound"])
+    expect("its report is fetched", Path(tiled["profile"]["report"]).stat().st_size > 10_000)
+    ceilings = tiled["device"]["ceilings"]
+    expect("the bandwidth ceiling lies just under the peak", 0.85 < ceilings["bandwidth"] / tiled["device"]["peak_bandwidth"] < 1, ceilings)
+
+    run = rig.run("reference", "sgemm", "saxpy64M", command="profile")
+    sgemm, saxpy = run.row("sgemm"), run.row("saxpy64M")
+    expect("counted operations agree with declared ones", abs(sgemm["profile"]["flops"] / sgemm["flops"] - 1) < 0.01, sgemm["profile"]["bound"])
+    expect("so do bytes", abs(saxpy["profile"]["bytes"] / saxpy["bytes"] - 1) < 0.1, f"{saxpy['profile']['bytes'] / saxpy['bytes']:.3f}; {saxpy['profile']['bound']}")
+
+    run = rig.run("examples", "pipeline-cuda", "timed-blocks-cuda", command="profile")
+    expect("a launcher's kernels are all seen", run.row("pipeline-cuda")["profile"]["launches"] == 3, run.row("pipeline-cuda")["profile"].get("bound"))
+    expect("so is a timed block", "bound" in run.row("timed-blocks-cuda")["profile"], run.row("timed-blocks-cuda")["profile"].get("problem"))
+
+    rig.run("examples", "transpose-cuda", "--variant", "tiled", "--save-baseline", "tiled", "--replace")
+    rig.replace("examples/transpose.cu", "tile[TILE][TILE + 1]", "tile[TILE][2 * TILE]")
+    run = rig.run("examples", "transpose-cuda", "--variant", "tiled", "--baseline", "tiled", command="profile")
+    rig.replace("examples/transpose.cu", "tile[TILE][2 * TILE]", "tile[TILE][TILE + 1]")
+    print(run.text)
+    row = run.rows[0]
+    expect("lost padding shows as bank conflicts", row["profile"]["bank_conflicts"] > row["baseline"]["profile"]["bank_conflicts"] + 0.2, row["profile"]["bound"])
+    expect("and in the machine code", row["code"]["language"] == "SASS" and row["code"]["listing"] != row["baseline"]["code"]["listing"])
+
+
+def sanitizers(rig: Rig) -> None:
+    run = rig.run("examples", "transpose-cuda", "pipeline-cuda", "timed-blocks-cuda", "--sanitize")
+    expect("sound kernels pass", run.code == 0 and all(row.get("sanitized") for row in run.rows), f"{run.seconds:.0f} s" if run.code == 0 else run.text)
+    for what, right, wrong, words in [
+        ("a missing barrier", "__syncthreads();", "", r"transpose.cu:(17|20): racecheck"),
+        ("a read one past the end", "= in[(top + y) * n + left + x]", "= in[(top + y) * n + left + x + 1]", r"transpose.cu:17: memcheck"),
+    ]:
+        source = rig.folder / "examples/transpose.cu"
+        original = source.read_text()
+        rig.replace("examples/transpose.cu", right, wrong)
+        run = rig.run("examples", "transpose-cuda", "--variant", "tiled", "--sanitize")
+        source.write_text(original)
+        expect(f"{what} fails, with its line", run.code == 1 and bool(re.match(words, run.rows[0]["error"])), run.rows[0].get("error"))
+
+
+def programs(rig: Rig) -> None:
+    run = rig.run("examples/gpu-groups")
+    print(run.text)
+    expect("a CUDA program is built, checked and measured", run.code == 0 and all(row["check"] == "passed" for row in run.rows), f"{run.seconds:.0f} s")
+
+
 def neighbours(rig: Rig) -> None:
     holder = "import ctypes as c; d = c.CDLL('libcuda.so.1'); d.cuInit(0); d.cuDevicePrimaryCtxRetain(c.byref(c.c_void_p()), 0); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", holder], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
@@ -82,5 +134,5 @@ def neighbours(rig: Rig) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, [launchers, kernels, examples, planted, neighbours])
+    main(__doc__, [launchers, kernels, examples, planted, profiles, sanitizers, programs, neighbours])
     sys.exit(failures > 0)

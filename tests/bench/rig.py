@@ -22,6 +22,10 @@ class Outcome:
     seconds: float
     megabytes: float
     text: str
+    log: list[tuple[float, str]]  # each line, with the second at which it came
+
+    def second_of(self, words: str) -> float:
+        return next(second for second, line in self.log if words in line)
 
     def row(self, benchmark: str, **params: Any) -> Row:
         return next(r for r in self.rows if r["benchmark"] == benchmark and params.items() <= r["params"].items())
@@ -48,19 +52,22 @@ class Rig:
         (self.folder / "gpuci-app").mkdir()
         (self.folder / "gpuci-app/machines.yml").write_text(json.dumps({"targets": targets}))
 
-    def run(self, project: str, *arguments: str, target: str = "gpu", command: str = "test") -> Outcome:
-        result, log = self.folder / "result.json", self.folder / "log"
-        result.unlink(missing_ok=True)
+    def start(self, project: str, *arguments: str, target: str = "gpu", command: str = "test") -> "subprocess.Popen[str]":
         environment = {**os.environ, "XDG_CONFIG_HOME": str(self.folder), "XDG_DATA_HOME": str(self.folder)}
+        return subprocess.Popen([self.app, command, "-t", target, *arguments], cwd=self.folder / project, env=environment,
+                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+    def run(self, project: str, *arguments: str, target: str = "gpu", command: str = "test") -> Outcome:
+        result = self.folder / "result.json"
+        result.unlink(missing_ok=True)
         start = time.perf_counter()
-        with log.open("w") as output:
-            process = subprocess.Popen([self.app, command, "-t", target, "--json", result, *arguments],
-                                       cwd=self.folder / project, env=environment, stdout=output, stderr=output)
-            _, status, usage = os.wait4(process.pid, 0)
+        process = self.start(project, "--json", str(result), *arguments, target=target, command=command)
+        log = [(time.perf_counter() - start, line) for line in process.stdout or []]
+        _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         rows = json.loads(result.read_text())["results"] if result.exists() else []
-        text = "".join(line for line in log.open() if not line.startswith("["))
-        return Outcome(os.waitstatus_to_exitcode(status), rows, seconds, usage.ru_maxrss / 1024, text)
+        text = "".join(line for _, line in log if not line.startswith("["))
+        return Outcome(os.waitstatus_to_exitcode(status), rows, seconds, usage.ru_maxrss / 1024, text, log)
 
     def replace(self, path: str, old: str, new: str) -> None:
         file = self.folder / path

@@ -40,8 +40,8 @@ profile() {
   rm -f profile.ncu-rep
   if run_tool "$seconds" "$starter" "$tool" --clock-control none --profile-from-start off --log-file "$job/tool.log" \
     --export "$job/profile" "$@" && [ -s profile.ncu-rep ]; then
-    limit 120 env LC_ALL=C "$tool" --import profile.ncu-rep --page raw --csv --print-units base >counters 2>&1 3>&-
-    send_file counters <counters
+    limit 120 env LC_ALL=C "$tool" --import profile.ncu-rep --page raw --csv --print-units base >counters.csv 2>&1 3>&-
+    send_file counters <counters.csv
     send_file report <profile.ncu-rep
   fi
 }
