@@ -27,6 +27,7 @@ benchmarks:
     grid: SM_COUNT * THREADS_PER_SM / 256
     shared: 256 * 4
     bytes: 4 * N
+    flops: N
     check: {against: {call: sum_on_cpu, host: true}, rtol: 1.0e-5}
   - {<<: *reduction, name: reduction-hip, backend: hip}
 
@@ -67,6 +68,7 @@ benchmarks:
     source: sgemm.cuh
     matrix: {N: [1024, 2048, 4096]}
     args: {n: N, A: {size: N * N}, B: {size: N * N}, C: {size: N * N, role: out}}
+    bytes: 12 * N^2
     flops: 2 * N^3
     max_time: 0.5
     check: {against: cublas}
@@ -126,6 +128,7 @@ benchmarks:
     symbols: {filter: {fill: random}}
     block: [TILE, TILE]
     grid: [n / TILE, n / TILE]
+    bytes: 8 * n * n
     flops: 2 * 49 * n * n
     check: {against: convolve_plain}
 

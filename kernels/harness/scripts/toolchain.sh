@@ -91,6 +91,6 @@ list_devices() {
   elif ! limit 60 "$cache/$harness/harness" devices >devices.log 2>&1; then
     tell no-device "$(last_words devices.log)"
   else
-    cat "$cache/$harness"/ceilings.* >&3 2>/dev/null
+    cat "$cache/$harness"/ceilings.* >&3 2>/dev/null || true
   fi
 }
