@@ -42,7 +42,7 @@ ExitCode calibrate(const Options& options)
                 ? text(" The true rate is below {:.1f}% (95% confidence).", 100 * (1 - std::pow(0.05, 1.0 / comparisons)))
                 : ""));
     // Noise is what was asked about, so finding some is no failure.
-    return code == ExitCode::Regression || code == ExitCode::Undecided ? ExitCode::Passed : code;
+    return withoutVerdict(code);
 }
 
 } // namespace gpuci::commands

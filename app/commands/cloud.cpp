@@ -11,7 +11,7 @@ namespace {
 using console::Tone;
 using remote::LiveRental;
 
-console::Table::Cell stateOf(const LiveRental& rental)
+console::Cell stateOf(const LiveRental& rental)
 {
     if (rental.abandoned || rental.expired())
         return {rental.abandoned ? "abandoned" : "expired", Tone::Bad};

@@ -5,12 +5,21 @@
 
 namespace gpuci::commands {
 
+/// For a command that measures, but is no gate.
+inline ExitCode withoutVerdict(ExitCode code)
+{
+    return code == ExitCode::Regression || code == ExitCode::Undecided ? ExitCode::Passed : code;
+}
+
 // Each may throw InputError.
 
 ExitCode test(const Options& options);
-ExitCode compile(const Options& options);
 ExitCode compare(const Options& options);
 ExitCode calibrate(const Options& options);
+
+ExitCode profile(const Options& options);
+ExitCode compile(const Options& options);
+ExitCode diff(const Options& options);
 
 ExitCode report(const Options& options);
 ExitCode importResults(const Options& options);

@@ -1,12 +1,16 @@
+// The commands that only build.
+
 #include "app/commands/commands.h"
 #include "app/commands/running.h"
 #include "app/terminal/result_view.h"
+#include "core/store/baselines.h"
 
 #include <QRegularExpression>
 
 namespace gpuci::commands {
+namespace {
 
-ExitCode compile(const Options& options)
+Request buildRequest(const Options& options)
 {
     static const QRegularExpression architecture(QRegularExpression::anchoredPattern(R"(sm_\d+[af]?|gfx[\da-f]+)"));
     const QStringList architectures = options.architectures.join(',').split(',', Qt::SkipEmptyParts);
@@ -14,10 +18,28 @@ ExitCode compile(const Options& options)
         if (!name.contains(architecture))
             throw InputError({"--arch " + name}, "write it as sm_90 for CUDA, or gfx90a for HIP");
     prepareOutputs(options);
-    Request request = requestFor(options);
+    Request request = judgedRequest(options);
     request.settings.compileFor = architectures;
     if (options.selection.targets.isEmpty() && !architectures.isEmpty())
         request.targets = {Target::local()};
+    return request;
+}
+
+} // namespace
+
+ExitCode compile(const Options& options)
+{
+    return present(runOnTerminal(buildRequest(options), options, false).run, options);
+}
+
+ExitCode diff(const Options& options)
+{
+    if (options.baseline.isEmpty() && options.against.isEmpty())
+        throw InputError("say what to compare with: --against GIT-REF, such as HEAD, or --baseline NAME");
+    Request request = buildRequest(options);
+    if (request.rerun() == nullptr)
+        throw NoBaseline(text("the baseline {} holds no sources to build. Save it anew, or use --against GIT-REF.", options.baseline));
+    request.settings.listCode = true;
     return present(runOnTerminal(request, options, false).run, options);
 }
 

@@ -28,9 +28,9 @@ Run failureFrom(const QString& log)
 class Publisher {
 public:
     Publisher(const Run& run, const Options& options)
-        : m_digest(run)
+        : m_findings(run)
         , m_options(options)
-        , m_markdown(reportFor(m_digest, m_job))
+        , m_markdown(reportFor(m_findings, m_job))
     {
     }
 
@@ -40,10 +40,10 @@ public:
         if (m_options.github) {
             attempt("the step summary", [&] { m_summarised = github::appendSummary(m_markdown); });
             if (github::isActions())
-                console::writeReport("-", github::annotations(m_digest));
+                console::writeReport("-", github::annotations(m_findings));
             if (m_options.comment)
                 attempt("the GitHub comment", [&] { commentOnGitHub(); });
-            attempt("the step's outputs", [&] { github::appendOutputs(m_digest, m_commentUrl); });
+            attempt("the step's outputs", [&] { github::appendOutputs(m_findings, m_commentUrl); });
         }
         if (m_options.gitlab)
             attempt("the GitLab comment", [&] { comment(gitlabThread(m_options.pullRequest), "merge request"); });
@@ -93,16 +93,16 @@ private:
 
     void mail()
     {
-        if (m_options.mailOnlyFailures && m_digest.outcome.code == ExitCode::Passed) {
+        if (m_options.mailOnlyFailures && m_findings.outcome.code == ExitCode::Passed) {
             console::note("No mail: the run passed.");
             return;
         }
         const Smtp server = smtpFromEnvironment();
-        sendMail(server, m_options.recipients, letterFor(m_digest, m_job, renderWithPlots(Format::Html, m_digest.run)), interruption());
+        sendMail(server, m_options.recipients, letterFor(m_findings, m_job, renderWithPlots(Format::Html, m_findings.run)), interruption());
         console::say("Mailed it to " + m_options.recipients.join(", "));
     }
 
-    report::Digest m_digest;
+    report::Findings m_findings;
     const Options& m_options;
     CiJob m_job = currentCiJob();
     QByteArray m_markdown;

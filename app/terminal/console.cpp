@@ -32,7 +32,7 @@ bool isTerminal(FILE* stream)
 
 QString painted(const QString& words, Tone tone, FILE* stream)
 {
-    if (tone == Tone::Plain || !isTerminal(stream) || !qEnvironmentVariableIsEmpty("NO_COLOR"))
+    if (tone == Tone::Plain || words.isEmpty() || !isTerminal(stream) || !qEnvironmentVariableIsEmpty("NO_COLOR"))
         return words;
     return text("\x1b[{}m{}\x1b[0m", std::array{0, 32, 31, 33, 2}[static_cast<size_t>(tone)], words);
 }
@@ -75,6 +75,22 @@ Exclusive::~Exclusive()
 void say(const QString& text, Tone tone)
 {
     putLines(state().answers, painted(printable(text), tone, state().answers));
+}
+
+void sayPieces(const std::vector<Cell>& pieces)
+{
+    QString line;
+    for (const Cell& piece : pieces)
+        line += painted(printable(piece.text), piece.tone, state().answers);
+    putLines(state().answers, line);
+}
+
+int width()
+{
+    if (const int chosen = qEnvironmentVariableIntValue("COLUMNS"); chosen > 0)
+        return chosen;
+    winsize size{};
+    return ioctl(fileno(state().answers), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 160;
 }
 
 void reserveStandardOutput()
@@ -156,13 +172,8 @@ void print(const report::Table& table)
     for (const report::Column& column : table.columns)
         headings << (column.kind == report::Column::Kind::Figure ? ">" : "") + column.heading;
     Table printed(headings);
-    for (const std::vector<report::Cell>& row : table.rows) {
-        std::vector<Table::Cell> cells;
-        cells.reserve(row.size());
-        for (const report::Cell& cell : row)
-            cells.push_back({cell.text, cell.tone});
-        printed.add(std::move(cells));
-    }
+    for (const std::vector<Cell>& row : table.rows)
+        printed.add(row);
     say(table.title + ':');
     printed.print();
     say({});

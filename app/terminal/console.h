@@ -6,10 +6,15 @@
 /// and under GitHub Actions its power to act as a workflow command.
 namespace gpuci::console {
 
+using report::Cell;
 using report::Tone;
 
 /// A line of the answer, on standard output.
 void say(const QString& text, Tone tone = Tone::Plain);
+/// The same, in pieces that each have their own tone.
+void sayPieces(const std::vector<Cell>& pieces);
+/// The columns that the answer may fill.
+int width();
 /// From now on the answer goes to standard error, and leaves standard output to a report.
 void reserveStandardOutput();
 /// Writes a report to a file, or for "-" to standard output.
@@ -35,11 +40,6 @@ public:
 /// Columns that line up. Those with nothing in them are left out.
 class Table {
 public:
-    struct Cell {
-        QString text;
-        Tone tone = Tone::Plain;
-    };
-
     /// A heading that starts with ">" is of a column that is aligned right.
     explicit Table(QStringList headings);
     void add(std::vector<Cell> row) { m_rows.push_back(std::move(row)); }

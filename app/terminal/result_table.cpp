@@ -2,8 +2,8 @@
 
 #include "app/terminal/console.h"
 #include "core/compare/ranking.h"
+#include "core/digest/figure.h"
 #include "core/report/units.h"
-#include "core/stats/inference.h"
 #include "remote/text.h"
 
 #include <map>
@@ -11,8 +11,8 @@
 namespace gpuci {
 namespace {
 
+using console::Cell;
 using console::Tone;
-using Cell = console::Table::Cell;
 using Cells = std::vector<Cell>;
 
 Cells& operator<<(Cells& cells, const Cells& more)
@@ -26,45 +26,38 @@ QString shown(const std::optional<double>& value, const QString& unit = {})
     return value ? numberText(*value) + unit : QString();
 }
 
-const QStringList figureHeadings{">Time", ">Spread", ">Min", ">Max", ">Bandwidth", ">Of peak", ">Compute"};
+const QStringList figureHeadings{">Time", ">Spread", ">Min", ">Max", ">Bandwidth", ">Of peak", ">Compute", ">Of limit"};
 
-Cells figures(const CaseResult& row, const Metric& metric, bool verbose)
+Cells figures(const CaseResult& row, const Figure& figure, bool verbose)
 {
-    const Samples values = metric.processValues();
-    if (values.empty())
+    if (figure.processValues.empty())
         return Cells(static_cast<size_t>(figureHeadings.size()));
-    const double value = metric.value();
+    const QString& unit = figure.metric->unit;
     Samples all;
-    for (const Samples& samples : verbose ? metric.processes : std::vector<Samples>())
+    for (const Samples& samples : verbose ? figure.metric->processes : std::vector<Samples>())
         all.insert(all.end(), samples.begin(), samples.end());
-    const bool timed = metric.unit == "s";
-    const double bandwidth = timed && row.bytes ? *row.bytes / value : 0;
-    return {{formatValue(value, metric.unit)},
-        {values.size() > 1 && value != 0 ? text("{:.2f}%", 100 * std::sqrt(stats::variance(values)) / std::abs(value)) : ""},
-        {verbose ? formatValue(std::ranges::min(all), metric.unit) : ""}, {verbose ? formatValue(std::ranges::max(all), metric.unit) : ""},
-        {bandwidth > 0 ? formatRate(bandwidth, "B") : ""},
-        {bandwidth > 0 && row.device.peakBandwidth ? text("{:.0f}%", 100 * bandwidth / *row.device.peakBandwidth) : ""},
-        {timed && row.flops ? formatRate(*row.flops / value, "FLOP") : ""}};
+    // The data sheet's peak stands in where no ceiling was measured.
+    const std::optional<Placement>& place = figure.roofline;
+    const bool ofPeak = (verbose || !place) && figure.bandwidth && row.device.peakBandwidth > 0;
+    return {{formatValue(figure.value.value, unit)}, {figure.spread ? text("{:.2f}%", 100 * *figure.spread) : ""},
+        {verbose ? formatValue(std::ranges::min(all), unit) : ""}, {verbose ? formatValue(std::ranges::max(all), unit) : ""},
+        report::rateCell(figure.bandwidth, "B"), {ofPeak ? formatShare(*figure.bandwidth / *row.device.peakBandwidth) : ""},
+        report::rateCell(figure.compute, "FLOP"), {place ? formatShare(place->share) + (verbose ? " of " + place->roofName() : "") : ""}};
 }
 
 /// Its speed over the yardstick's. Kernels are quoted as a share of a library's speed, programs as a speed-up.
-Cell relative(const Metric& metric, bool asFactor)
+Cell relative(const Figure& figure, bool asFactor)
 {
-    if (!metric.relative)
+    if (!figure.speed)
         return {};
-    const auto [ratio, low, high] = *metric.relative;
-    const bool inverse = metric.better == Better::Lower;
-    const auto speed = [&](double value) {
-        const double factor = inverse ? 1 / value : value;
-        return asFactor ? text("{:.2f}", factor) : text("{:.1f}", 100 * factor);
-    };
-    const QString figure = speed(ratio) + (asFactor ? "x" : "%");
-    if (!low || !high || *low == *high)
-        return {figure};
-    const QString interval = !inverse ? text("{} to {}", speed(*low), speed(*high))
-        : *low > 0                    ? text("{} to {}", speed(*high), speed(*low))
-                                      : "over " + speed(*high);
-    return {text("{} ({}{})", figure, interval, *low <= 1 && 1 <= *high ? ", a tie" : "")};
+    const auto [speed, low, high] = *figure.speed;
+    const auto shown = [&](double factor) { return asFactor ? text("{:.2f}", factor) : text("{:.1f}", 100 * factor); };
+    const QString words = shown(speed) + (asFactor ? "x" : "%");
+    const Estimate& ratio = *figure.metric->relative;
+    if (!ratio.low || !ratio.high || ratio.low == ratio.high)
+        return {words};
+    const QString interval = low && high ? text("{} to {}", shown(*low), shown(*high)) : "over " + shown(1 / *ratio.high);
+    return {text("{} ({}{})", words, interval, ratio.low <= 1 && ratio.high >= 1 ? ", a tie" : "")};
 }
 
 Cell place(const Rank& rank)
@@ -83,12 +76,11 @@ Cells verdict(const Metric& metric)
     const Comparison& comparison = *metric.comparison;
     const Estimate change = comparison.change.value_or(Estimate());
     const bool measured = comparison.baselineValue.has_value();
-    const Tone tone = std::array{
-        Tone::Plain, Tone::Good, Tone::Bad, Tone::Doubtful, Tone::Doubtful, Tone::Faint}[static_cast<size_t>(comparison.verdict)];
     const QString before = comparison.fixed ? QString() : text("{}+", comparison.baselineProcesses.size());
     return {{measured ? formatValue(comparison.baselineValue.value_or(0), metric.unit) + (comparison.fixed ? " (fixed)" : "") : ""},
         {measured ? formatChange(change.value) : ""}, {measured ? intervalWords(change) : ""},
-        {measured ? before + QString::number(metric.processes.size()) : ""}, {verdictWords(comparison), tone}};
+        {measured ? before + QString::number(metric.processes.size()) : ""},
+        {verdictWords(comparison), report::toneOf(comparison.verdict)}};
 }
 
 const QStringList detailHeadings{
@@ -99,7 +91,7 @@ Cells details(const CaseResult& row)
     const Code& code = row.code;
     const Conditions last = row.conditions.empty() ? Conditions() : row.conditions.back();
     return {{row.device.backend == "opencl" ? "" : row.device.arch}, {shown(code.registers)}, {shown(code.spillBytes, " B")},
-        {shown(code.sharedBytes, " B")}, {code.occupancy ? text("{:.0f}%", 100 * *code.occupancy) : ""}, {row.launch}, {row.timer},
+        {shown(code.sharedBytes, " B")}, {code.occupancy ? formatShare(*code.occupancy) : ""}, {row.launch}, {row.timer},
         {last.floorSeconds ? formatValue(*last.floorSeconds, "s") : ""}, {shown(last.clockMhz, " MHz")},
         {!row.compileSeconds              ? ""
                 : *row.compileSeconds > 0 ? text("{:.1f} s", *row.compileSeconds)
@@ -116,10 +108,9 @@ std::vector<Metric> linesOf(const CaseResult& row)
     return shown;
 }
 
-Cell status(const CaseResult& row, bool built)
+Cell status(const CaseResult& row)
 {
-    const Tone tone = row.failsRun() ? Tone::Bad : row.failed() ? Tone::Doubtful : row.status == Status::Pass ? Tone::Good : Tone::Faint;
-    return {built ? "built" : statusWords(row), tone};
+    return {statusWords(row), row.status == Status::Pass ? Tone::Good : report::toneOf(row)};
 }
 
 } // namespace
@@ -153,18 +144,18 @@ void printResultTable(const Run& run, bool verbose)
         const CaseResult& row = rows[i];
         if (row.status == Status::Skipped && !verbose)
             continue;
-        const bool built = row.status == Status::Pass && row.metrics.empty() && !row.passedAsTest();
+        const bool built = row.builtOnly();
         const bool ran = row.status == Status::Pass && !built;
         const std::vector<Metric> lines = linesOf(row);
         for (const Metric& metric : lines) {
+            const Figure figure(row, metric);
             const bool ranked = &metric == &lines.front(); // rows are ranked by their first metric
             Cells cells{{row.label()}, {metric.name == "time" && lines.size() == 1 ? "" : metric.name}, {row.target},
-                {backends.size() > 1 ? row.device.backend : ""}, status(row, built)};
-            cells << figures(row, metric, verbose)
+                {backends.size() > 1 ? row.device.backend : ""}, status(row)};
+            cells << figures(row, figure, verbose)
                   << Cells{{ran ? row.cache : ""},
-                         {ran ? checkNames[static_cast<qsizetype>(row.check)] : "",
-                             row.check == CheckState::Unchecked ? Tone::Doubtful : Tone::Plain},
-                         relative(metric, row.device.backend == "program"), ranked ? place(rivals[i]) : Cell(),
+                         {ran ? checkWords(row) : "", row.check == CheckState::Unchecked ? Tone::Doubtful : Tone::Plain},
+                         relative(figure, row.device.backend == "program"), ranked ? place(rivals[i]) : Cell(),
                          ranked ? place(devices[i]) : Cell()}
                   << verdict(metric) << (verbose || built ? details(row) : Cells(static_cast<size_t>(detailHeadings.size())));
             table.add(std::move(cells));
@@ -184,7 +175,7 @@ void printSlowest(const Run& run, int count)
         return;
     console::Table table({"Slowest cases", "Target", "Status", ">Took"});
     for (auto entry = slowest.begin(); entry != slowest.end() && count-- > 0; ++entry)
-        table.add({{entry->second->label()}, {entry->second->target}, status(*entry->second, false), {formatValue(entry->first, "s")}});
+        table.add({{entry->second->label()}, {entry->second->target}, status(*entry->second), {formatValue(entry->first, "s")}});
     table.print();
     console::say({});
 }

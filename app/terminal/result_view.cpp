@@ -1,6 +1,7 @@
 #include "app/terminal/result_view.h"
 
 #include "app/terminal/console.h"
+#include "app/terminal/insight_view.h"
 #include "app/terminal/result_table.h"
 #include "core/report/remarks.h"
 #include "core/report/tables.h"
@@ -80,19 +81,21 @@ QByteArray renderWithPlots(Format format, const Run& run)
 
 ExitCode present(const Run& run, const Options& options)
 {
-    const report::Digest digest(run);
+    const report::Findings findings(run);
     printDevices(run);
     printResultTable(run, options.verbose);
-    console::print(report::counterTable(digest));
+    console::print(report::counterTable(findings));
     if (options.slowest > 0)
         printSlowest(run, options.slowest);
     console::print(report::rentTable(run));
+    printDifferences(run, options.verbose);
+    printProfiles(run);
     printRemarks(run, options.verbose);
     for (const QString& alert : report::alertsOf(run))
         console::error(alert);
-    console::say(digest.outcome.headline, report::toneOf(digest.outcome.code));
+    console::say(findings.outcome.headline, report::toneOf(findings.outcome.code));
     writeReports(run, options);
-    return digest.outcome.code;
+    return findings.outcome.code;
 }
 
 } // namespace gpuci

@@ -244,7 +244,9 @@ ComparisonSummary compare(const std::vector<CaseResult>& baseline, std::vector<C
         rows[i].counterpart.reset();
         if (before == nullptr || rows[i].status != Status::Pass)
             continue;
-        if (before->profile || !before->code.listing.isEmpty())
+        if (rows[i].builtOnly() && before->failed())
+            rows[i].warnings << whyNotComparable(*before, rows[i]);
+        else if (rows[i].builtOnly() ? judging.paired : before->profile || !before->code.listing.isEmpty())
             rows[i].counterpart = Counterpart{before->code, before->launch, before->profile};
         for (const Metric& metric : before->metrics)
             if (std::ranges::count(rows[i].metrics, metric.name, &Metric::name) == 0)

@@ -131,7 +131,8 @@ Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseRe
 QString whyNotComparable(const CaseResult& before, const CaseResult& after)
 {
     if (before.status != Status::Pass)
-        return text("the baseline gave no time ({}): {}", nameOf(before.status), before.error.section('\n', 0, 4));
+        return text("the baseline {} ({}): {}", after.builtOnly() ? "did not build" : "gave no time", nameOf(before.status),
+            before.error.section('\n', 0, 4));
     if (before.device.name != after.device.name)
         return text("the baseline ran on {}, and this on {}", before.device.name, after.device.name);
     if (differ(shown(before.device.multiprocessors), shown(after.device.multiprocessors)))
@@ -153,6 +154,14 @@ std::vector<Difference> differences(const CaseResult& before, const CaseResult& 
         if (differ(old[i].second, now[i].second))
             found.push_back({old[i].first, old[i].second, now[i].second});
     return found;
+}
+
+std::vector<Difference> differencesFromCounterpart(const CaseResult& row)
+{
+    CaseResult before;
+    before.code = row.counterpart->code;
+    before.launch = row.counterpart->launch;
+    return differences(before, row);
 }
 
 } // namespace gpuci

@@ -19,5 +19,7 @@ QString whyNotComparable(const CaseResult& before, const CaseResult& after);
 
 /// What changed in the code, the launch and the machine. These explain a verdict; they never make one.
 std::vector<Difference> differences(const CaseResult& before, const CaseResult& after);
+/// The same for a row that has a counterpart, as far as that tells.
+std::vector<Difference> differencesFromCounterpart(const CaseResult& row);
 
 } // namespace gpuci

@@ -194,4 +194,20 @@ std::vector<Stretch> changedWords(const QString& line, const QString& other)
     return stretches;
 }
 
+std::vector<DiffPiece> piecesOf(const DiffLine& line, bool before)
+{
+    const QString& own = before ? line.before.text : line.after.text;
+    if (line.kind != LineKind::Changed && line.kind != LineKind::Operands)
+        return {{own}};
+    std::vector<DiffPiece> pieces;
+    qsizetype done = 0;
+    for (const auto& [start, length] : changedWords(own, before ? line.after.text : line.before.text)) {
+        pieces.push_back({own.sliced(done, start - done)});
+        pieces.push_back({own.sliced(start, length), true});
+        done = start + length;
+    }
+    pieces.push_back({own.sliced(done)});
+    return pieces;
+}
+
 } // namespace gpuci

@@ -50,4 +50,12 @@ struct Stretch {
 /// The words of `line` that differ from those of the line beside it, in order.
 std::vector<Stretch> changedWords(const QString& line, const QString& other);
 
+struct DiffPiece {
+    QString text;
+    bool changed = false;
+};
+
+/// One side's text, cut at its changed words. A line with nothing beside it is one piece, and not `changed`.
+std::vector<DiffPiece> piecesOf(const DiffLine& line, bool before);
+
 } // namespace gpuci

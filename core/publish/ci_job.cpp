@@ -59,13 +59,13 @@ CiJob currentCiJob()
     return qEnvironmentVariableIsEmpty("GITHUB_REPOSITORY") ? gitlabJob() : githubJob();
 }
 
-QByteArray reportFor(const report::Digest& digest, const CiJob& job)
+QByteArray reportFor(const report::Findings& findings, const CiJob& job)
 {
     const QString link = job.link.toString(QUrl::FullyEncoded);
     if (!job.link.scheme().startsWith("http") || link.size() > 500)
-        return report::markdown(digest);
+        return report::markdown(findings);
     const QString commit = job.commit.isEmpty() ? "" : " for " + report::md::code(job.commit.left(10));
-    return report::markdown(digest) + text("\nFrom [this CI run](<{}>){}.\n", link, commit).toUtf8();
+    return report::markdown(findings) + text("\nFrom [this CI run](<{}>){}.\n", link, commit).toUtf8();
 }
 
 } // namespace gpuci

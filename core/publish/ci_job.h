@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/report/digest.h"
+#include "core/report/findings.h"
 
 #include <QUrl>
 #include <stdexcept>
@@ -31,6 +31,6 @@ struct CiJob {
 CiJob currentCiJob();
 
 /// The Markdown report, with a line that leads to the job.
-QByteArray reportFor(const report::Digest& digest, const CiJob& job);
+QByteArray reportFor(const report::Findings& findings, const CiJob& job);
 
 } // namespace gpuci

@@ -106,40 +106,40 @@ bool appendSummary(const QByteArray& markdown)
     return append("GITHUB_STEP_SUMMARY", '\n' + markdown + '\n');
 }
 
-void appendOutputs(const report::Digest& digest, const QString& commentUrl)
+void appendOutputs(const report::Findings& findings, const QString& commentUrl)
 {
     // Each value is one line, so no delimiter is needed, and none can be forged.
-    const Outcome& outcome = digest.outcome;
+    const Outcome& outcome = findings.outcome;
     append("GITHUB_OUTPUT",
-        "results=" + resultsOutput(digest)
+        "results=" + resultsOutput(findings)
             + text("\npassed={}\nexit-code={}\nheadline={}\ncomment-url={}\n", outcome.code == ExitCode::Passed,
                 static_cast<int>(outcome.code), report::withoutWorkflowCommands(oneLine(outcome.headline, 500)), oneLine(commentUrl, 500))
                 .toUtf8());
 }
 
-QByteArray annotations(const report::Digest& digest)
+QByteArray annotations(const report::Findings& findings)
 {
     QStringList errors;
     QStringList warnings;
-    if (digest.outcome.code != ExitCode::Passed)
-        errors << text("::error title=gpuci-app::{}\n", escaped(oneLine(digest.outcome.headline, 1000)));
-    for (const Finding& finding : digest.worstFirst()) {
+    if (findings.outcome.code != ExitCode::Passed)
+        errors << text("::error title=gpuci-app::{}\n", escaped(oneLine(findings.outcome.headline, 1000)));
+    for (const Finding& finding : findings.worstFirst) {
         const report::Tone tone =
             finding.comparison() != nullptr ? report::toneOf(finding.comparison()->verdict) : report::toneOf(*finding.row);
         if (tone == report::Tone::Bad && errors.size() < annotationsPerSeverity)
-            errors << annotation("error", finding, digest.run);
+            errors << annotation("error", finding, findings.run);
         else if (tone == report::Tone::Doubtful && warnings.size() < annotationsPerSeverity)
-            warnings << annotation("warning", finding, digest.run);
+            warnings << annotation("warning", finding, findings.run);
     }
     return (errors + warnings).join(QString()).toUtf8();
 }
 
-QByteArray resultsOutput(const report::Digest& digest)
+QByteArray resultsOutput(const report::Findings& findings)
 {
     QJsonArray rows;
     QSet<const CaseResult*> seen;
     qsizetype bytes = 5000; // for all but the rows
-    for (const Finding& finding : digest.worstFirst()) {
+    for (const Finding& finding : findings.worstFirst) {
         if (seen.contains(finding.row))
             continue;
         seen << finding.row;
@@ -149,9 +149,9 @@ QByteArray resultsOutput(const report::Digest& digest)
             break;
         rows << row;
     }
-    const Outcome& outcome = digest.outcome;
+    const Outcome& outcome = findings.outcome;
     return compact(
-        {{"format", resultFormat}, {"results", rows}, {"left_out", static_cast<qint64>(std::ssize(digest.run.results) - rows.size())},
+        {{"format", resultFormat}, {"results", rows}, {"left_out", static_cast<qint64>(std::ssize(findings.run.results) - rows.size())},
             {"outcome",
                 QJsonObject{{"exit_code", static_cast<int>(outcome.code)}, {"passed", outcome.code == ExitCode::Passed},
                     {"headline", oneLine(outcome.headline, 500)}}}});

@@ -2,7 +2,7 @@
 
 // What a step of GitHub Actions can tell its runner. None of it needs a token.
 
-#include "core/report/digest.h"
+#include "core/report/findings.h"
 
 namespace gpuci::github {
 
@@ -12,12 +12,12 @@ bool isActions();
 bool appendSummary(const QByteArray& markdown);
 
 /// Writes results, passed, exit-code, headline and comment-url, if the step has outputs. Throws PublishError.
-void appendOutputs(const report::Digest& digest, const QString& commentUrl);
+void appendOutputs(const report::Findings& findings, const QString& commentUrl);
 
 /// Workflow commands for standard output, about the worst rows.
-QByteArray annotations(const report::Digest& digest);
+QByteArray annotations(const report::Findings& findings);
 
 /// A valid result on one line, small enough for an environment variable: the worst rows first, and one figure for each process.
-QByteArray resultsOutput(const report::Digest& digest);
+QByteArray resultsOutput(const report::Findings& findings);
 
 } // namespace gpuci::github

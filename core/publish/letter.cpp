@@ -32,9 +32,9 @@ QString either(const QString& first, const QString& second)
 
 } // namespace
 
-Letter letterFor(const report::Digest& digest, const CiJob& job, QByteArray html)
+Letter letterFor(const report::Findings& findings, const CiJob& job, QByteArray html)
 {
-    const Run& run = digest.run;
+    const Run& run = findings.run;
     const QString repository = either(job.repository, QFileInfo(run.project).fileName());
     const QString branch = either(job.branch, run.commit.branch);
     const bool ownCommit = job.commit.isEmpty() || job.commit == run.commit.hash;
@@ -43,19 +43,19 @@ Letter letterFor(const report::Digest& digest, const CiJob& job, QByteArray html
         {"CI job's commit", ownCommit || run.commit.hash.isEmpty() ? "" : job.commit}, {"Author", either(run.commit.author, job.author)},
         {"Run", job.link.toString(QUrl::FullyEncoded)}, {"Reproduce", run.command}};
 
-    QString body = oneLine(digest.outcome.headline, 1000) + "\n\n";
+    QString body = oneLine(findings.outcome.headline, 1000) + "\n\n";
     for (const QString& alert : report::alertsOf(run))
         body += text("Warning: {}\n\n", oneLine(alert, 600));
     for (const auto& [name, value] : facts)
         if (!value.isEmpty())
             body += text("{}: {}\n", name, oneLine(value, 2000));
-    body += paragraphOf("Slower", digest.slower) + paragraphOf("Failed", digest.failed) + paragraphOf("Undecided", digest.undecided)
-        + paragraphOf("Faster", digest.faster) + paragraphOf("The rest", digest.others);
+    body += paragraphOf("Slower", findings.slower) + paragraphOf("Failed", findings.failed) + paragraphOf("Undecided", findings.undecided)
+        + paragraphOf("Faster", findings.faster) + paragraphOf("The rest", findings.others);
     if (html.size() > largestAttachment)
         html.clear();
     body += html.isEmpty() ? "\nThe whole report is too large to attach. Make it with: gpuci-app report RESULT.json --html report.html\n"
                            : "\nThe whole report is attached.\n";
-    return {oneLine(text("[{}] {}", joined({"gpuci", repository, branch}, " "), digest.outcome.headline), 200), body, std::move(html)};
+    return {oneLine(text("[{}] {}", joined({"gpuci", repository, branch}, " "), findings.outcome.headline), 200), body, std::move(html)};
 }
 
 } // namespace gpuci

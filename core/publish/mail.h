@@ -13,7 +13,7 @@ struct Letter {
 };
 
 /// The verdict, where it came from and the worst rows.
-Letter letterFor(const report::Digest& digest, const CiJob& job, QByteArray html);
+Letter letterFor(const report::Findings& findings, const CiJob& job, QByteArray html);
 
 struct Smtp {
     QUrl url;

@@ -19,7 +19,7 @@ struct Test {
 };
 
 /// A test fails only for what also decides the exit code.
-QString elementFor(const Finding& finding, const Digest& digest)
+QString elementFor(const Finding& finding, const Findings& findings)
 {
     const CaseResult& row = *finding.row;
     if (row.failsRun())
@@ -27,27 +27,27 @@ QString elementFor(const Finding& finding, const Digest& digest)
     if (row.status != Status::Pass)
         return "skipped";
     const Verdict verdict = finding.comparison() != nullptr ? finding.comparison()->verdict : Verdict::Same;
-    if (verdict == Verdict::Inconclusive && digest.run.allowsInconclusive)
+    if (verdict == Verdict::Inconclusive && findings.run.allowsInconclusive)
         return "skipped";
     if (verdict == Verdict::Slower || verdict == Verdict::Inconclusive || verdict == Verdict::NotComparable)
-        return digest.outcome.code == ExitCode::Passed ? "skipped" : "failure";
+        return findings.outcome.code == ExitCode::Passed ? "skipped" : "failure";
     return {};
 }
 
-std::vector<Test> testsOf(const Digest& digest)
+std::vector<Test> testsOf(const Findings& findings)
 {
     std::vector<Test> tests;
     const CaseResult* previous = nullptr;
-    for (const Finding& finding : digest.all) {
+    for (const Finding& finding : findings.all) {
         const CaseResult& row = *finding.row;
         // Jenkins splits a class name at its last dot.
-        tests.push_back({"gpuci." + QString(row.benchmark).replace('.', '_'), finding.title(), elementFor(finding, digest),
+        tests.push_back({"gpuci." + QString(row.benchmark).replace('.', '_'), finding.title(), elementFor(finding, findings),
             findingWords(finding), row.error, row.source, std::exchange(previous, &row) == &row ? 0 : row.elapsedSeconds.value_or(0)});
     }
     // A run can fail though no case did: with no row in common, say, or nowhere to run.
     const auto fails = [](const Test& test) { return test.element == "failure" || test.element == "error"; };
-    if (digest.outcome.code != ExitCode::Passed && std::ranges::none_of(tests, fails))
-        tests.push_back({"gpuci.run", "verdict", "failure", digest.outcome.headline});
+    if (findings.outcome.code != ExitCode::Passed && std::ranges::none_of(tests, fails))
+        tests.push_back({"gpuci.run", "verdict", "failure", findings.outcome.headline});
     return tests;
 }
 
@@ -70,9 +70,9 @@ void write(QXmlStreamWriter& xml, const Test& test)
 
 } // namespace
 
-QByteArray junit(const Digest& digest)
+QByteArray junit(const Findings& findings)
 {
-    const std::vector<Test> tests = testsOf(digest);
+    const std::vector<Test> tests = testsOf(findings);
     double seconds = 0;
     for (const Test& test : tests)
         seconds += test.seconds;
@@ -91,7 +91,7 @@ QByteArray junit(const Digest& digest)
     }
     xml.writeStartElement("properties");
     for (const auto& [name, value] :
-        {Fact{"verdict", digest.outcome.headline}, Fact{"exit_code", QString::number(static_cast<int>(digest.outcome.code))}}) {
+        {Fact{"verdict", findings.outcome.headline}, Fact{"exit_code", QString::number(static_cast<int>(findings.outcome.code))}}) {
         xml.writeEmptyElement("property");
         xml.writeAttribute("name", name);
         xml.writeAttribute("value", oneLine(value, 1000));

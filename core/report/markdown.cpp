@@ -1,4 +1,6 @@
+#include "core/insight/changes.h"
 #include "core/report/histogram.h"
+#include "core/report/insight_tables.h"
 #include "core/report/markdown_text.h"
 #include "core/report/plain_text.h"
 #include "core/report/remarks.h"
@@ -20,6 +22,7 @@ struct Section {
     std::function<QString(size_t)> item;
     size_t open; ///< The items after these are folded.
     QString head = {}; ///< Comes before the open items, and again before the folded ones.
+    size_t beyond = 0; ///< Further items, for which there is never room.
 
     QStringList taken = {};
     qsizetype bytes = 0;
@@ -71,9 +74,9 @@ Section untitled(Section section)
     return section;
 }
 
-Section matrixSection(const Digest& digest)
+Section matrixSection(const Findings& findings)
 {
-    const auto tables = std::make_shared<std::vector<Table>>(matrixTables(digest, 6));
+    const auto tables = std::make_shared<std::vector<Table>>(matrixTables(findings, 6));
     std::vector<std::pair<const Table*, size_t>> lines;
     for (const Table& table : *tables)
         for (size_t row = 0; row < table.rows.size(); ++row)
@@ -86,27 +89,54 @@ Section matrixSection(const Digest& digest)
 }
 
 /// For the rows that changed, and for those of `compile`, which has nothing else to show.
-Section codeSection(const Digest& digest)
+Section codeSection(const Findings& findings)
 {
-    std::vector<Finding> findings = digest.worstFirst();
-    const auto built = [](const Finding& each) { return each.row->status == Status::Pass && each.row->metrics.empty(); };
-    std::erase_if(findings, [&](const Finding& each) {
+    std::vector<Finding> shown = findings.worstFirst;
+    const auto built = [](const Finding& each) { return each.row->builtOnly(); };
+    std::erase_if(shown, [&](const Finding& each) {
         const Comparison* comparison = each.comparison();
         return comparison != nullptr ? comparison->verdict == Verdict::Same || comparison->verdict == Verdict::New : !built(each);
     });
-    return sectionOf(codeTable(findings), "rows of registers", std::ranges::all_of(findings, built) ? 25 : 0);
+    return sectionOf(codeTable(shown), "rows of registers", std::ranges::all_of(shown, built) ? 25 : 0);
 }
 
-Section distributionSection(const Digest& digest)
+Section distributionSection(const Findings& findings)
 {
     QStringList drawn;
-    for (const Finding& finding : digest.worstFirst()) {
+    for (const Finding& finding : findings.worstFirst) {
         if (drawn.size() == 12)
             break;
         if (const QString bars = finding.metric != nullptr ? textHistogram(*finding.metric) : ""; !bars.isEmpty())
             drawn << md::fenced(oneLine(finding.title()) + '\n' + excerpt(bars, 1000));
     }
-    return sectionOf("Distributions", "distributions", drawn, std::min<size_t>(digest.slower.size(), 3));
+    return sectionOf("Distributions", "distributions", drawn, std::min<size_t>(findings.slower.size(), 3));
+}
+
+Section profileSection(const Run& run)
+{
+    const std::vector<ProfileSheet> sheets = profileSheets(run, 6);
+    const auto item = [sheets](size_t i) {
+        const Table table = profileTable(sheets[i]);
+        QString all = text("Of {}:\n\n", md::code(sheets[i].title)) + md::tableHead(table);
+        for (const std::vector<Cell>& row : table.rows)
+            all += md::tableRow(table, row);
+        all += '\n';
+        for (const auto& [name, words] : profileNotes(sheets[i]))
+            all += text("- {}: {}\n", md::code(name), md::words(words, 600));
+        return all + '\n';
+    };
+    return {"Profile", "profiles", sheets.size(), item, 3};
+}
+
+Section differenceSection(const Run& run)
+{
+    const Revisions revisions = revisionsOf(run, 10);
+    QStringList items;
+    for (const Revision& each : revisions.shown)
+        items << text("In {}: {}\n\n{}\n", md::code(each.title), md::words(each.summary), md::diff(each.diff, 8000));
+    Section section = sectionOf("Differences", "differences", items, 0);
+    section.beyond = revisions.leftOut;
+    return section;
 }
 
 Section remarkSection(std::vector<Remark> remarks, Remark::Topic topic)
@@ -149,8 +179,8 @@ QString leftOut(const std::vector<Section>& sections)
 {
     QStringList parts;
     for (const Section& section : sections)
-        if (const size_t missing = section.count - static_cast<size_t>(section.taken.size()); missing > 0)
-            parts << text("{} of {} {}", missing, section.count, section.noun);
+        if (const size_t missing = section.count + section.beyond - static_cast<size_t>(section.taken.size()); missing > 0)
+            parts << text("{} of {} {}", missing, section.count + section.beyond, section.noun);
     if (parts.isEmpty())
         return {};
     return text(
@@ -160,19 +190,21 @@ QString leftOut(const std::vector<Section>& sections)
 
 } // namespace
 
-QByteArray markdown(const Digest& digest)
+QByteArray markdown(const Findings& findings)
 {
-    const Run& run = digest.run;
-    const QString top = text("## {}{}\n\n", md::sign(toneOf(digest.outcome.code)), md::words(digest.outcome.headline, 500));
+    const Run& run = findings.run;
+    const QString top = text("## {}{}\n\n", md::sign(toneOf(findings.outcome.code)), md::words(findings.outcome.headline, 500));
     const QString bottom = run.command.isEmpty() ? "" : "### Reproduce\n\n" + md::fenced(excerpt(run.command, 2000), "sh");
     const std::vector<Remark> remarks = remarksOn(run, false);
     std::vector<Section> sections{untitled(sectionOf({}, "warnings", alertLines(run), allOpen)),
-        untitled(sectionOf(gpuTable(digest), "GPUs", 6)), sectionOf(changeTable("Slower", digest.slower), "slower rows", 15),
-        sectionOf(failureTable(digest), "failed rows", 10), sectionOf(changeTable("Undecided", digest.undecided), "undecided rows", 5),
-        sectionOf(changeTable("Faster", digest.faster), "faster rows", 5), matrixSection(digest), distributionSection(digest),
-        codeSection(digest), sectionOf(counterTable(digest), "rows of counters", 15), remarkSection(remarks, Remark::Topic::Note),
-        remarkSection(remarks, Remark::Topic::Failure), sectionOf("This run", "facts", factLines(run), allOpen),
-        untitled(sectionOf(machineTable(digest), "machines", 6)), sectionOf(rentTable(run), "rented machines", 6)};
+        untitled(sectionOf(gpuTable(findings), "GPUs", 6)), sectionOf(changeTable("Slower", findings.slower), "slower rows", 15),
+        sectionOf(failureTable(findings), "failed rows", 10), sectionOf(changeTable("Undecided", findings.undecided), "undecided rows", 5),
+        sectionOf(changeTable("Faster", findings.faster), "faster rows", 5), profileSection(run), matrixSection(findings),
+        distributionSection(findings), sectionOf(rooflineTable(findings), "rows of the roofline", run.comparison ? 0 : 25),
+        sectionOf(ceilingTable(findings), "ceilings", 0), codeSection(findings), sectionOf(counterTable(findings), "rows of counters", 15),
+        remarkSection(remarks, Remark::Topic::Note), remarkSection(remarks, Remark::Topic::Failure), differenceSection(run),
+        sectionOf("This run", "facts", factLines(run), allOpen), untitled(sectionOf(machineTable(findings), "machines", 6)),
+        sectionOf(rentTable(run), "rented machines", 6)};
 
     // Each section first gets a small share, so that a thousand regressions cannot crowd out the logs or the commit.
     constexpr qsizetype forLeftOut = 1000;

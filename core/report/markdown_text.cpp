@@ -1,6 +1,8 @@
 #include "core/report/markdown_text.h"
 
 #include "core/report/plain_text.h"
+#include "core/report/wording.h"
+#include "remote/text.h"
 
 #include <QRegularExpression>
 
@@ -61,6 +63,26 @@ QString fenced(const QString& text, const char* language)
     const QString lines = withoutWorkflowCommands(printable(text));
     const QString fence = backticks(lines, 3);
     return ' ' + QString(fence + language + '\n' + lines + '\n' + fence).replace('\n', "\n ") + '\n';
+}
+
+QString diff(const Diff& diff, qsizetype most)
+{
+    QString lines;
+    QString added; // waits for the end of the lines that were removed beside it
+    auto line = diff.lines.begin();
+    for (; line != diff.lines.end() && lines.size() + added.size() < most; ++line) {
+        const auto& [kind, before, after, folded] = *line;
+        if (kind == DiffLine::Kind::Same) {
+            lines += std::exchange(added, {}) + ' ' + after.text + '\n';
+        } else if (kind != DiffLine::Kind::Fold) {
+            lines += before.number > 0 ? '-' + before.text + '\n' : "";
+            added += after.number > 0 ? '+' + after.text + '\n' : "";
+        } else if (line + 1 != diff.lines.end()) {
+            lines += std::exchange(added, {}) + text("@@ -{} +{} @@\n", before.number + folded, after.number + folded);
+        }
+    }
+    lines += added + (line == diff.lines.end() ? "" : text("[{} left out]\n", counted(diff.lines.end() - line, "more line")));
+    return fenced(lines.left(lines.size() - 1), "diff");
 }
 
 QString sign(Tone tone)

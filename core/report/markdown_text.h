@@ -3,6 +3,7 @@
 // Any text, as Markdown that shows it and does nothing else. A backslash stops markup, but not
 // a mention, a reference, a link or an emoji. Only code does, so all that could be one becomes code.
 
+#include "core/insight/difference.h"
 #include "core/report/table.h"
 
 namespace gpuci::report::md {
@@ -13,6 +14,8 @@ QString code(const QString& text);
 QString words(const QString& text, qsizetype most = 400);
 /// A block of code, with its last line feed.
 QString fenced(const QString& text, const char* language = "text");
+/// As a unified difference, in a block that ends after about `most` characters.
+QString diff(const Diff& diff, qsizetype most);
 
 /// A coloured sign and a space, or nothing for a quiet tone.
 QString sign(Tone tone);

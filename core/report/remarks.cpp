@@ -1,8 +1,11 @@
 #include "core/report/remarks.h"
 
-#include "core/report/digest.h"
+#include "core/compare/matching.h"
+#include "core/insight/roofline.h"
 #include "core/report/wording.h"
 #include "remote/text.h"
+
+#include <QHash>
 
 namespace gpuci::report {
 namespace {
@@ -36,6 +39,10 @@ public:
                     row.failed() ? toneOf(row) : Tone::Faint});
         if (!row.artifacts.isEmpty())
             add(row, {Topic::Note, "artifacts: " + row.artifacts.join(", "), Tone::Plain});
+        if (const std::optional<Placement> place = placeOnRoofline(row); place && !place->excess.isEmpty() && !row.profile)
+            add(row, {Topic::Reason, text("above the {} ceiling: {}", place->roofName(), place->excess), Tone::Plain});
+        if (row.builtOnly() && row.counterpart)
+            addAboutBuild(row);
         for (const Metric& metric : row.metrics)
             if (metric.comparison)
                 addAbout(row, *metric.comparison);
@@ -55,17 +62,27 @@ public:
     std::vector<Remark> all;
 
 private:
+    void addAboutBuild(const CaseResult& row)
+    {
+        if (const QString causes = causeWords(differencesFromCounterpart(row)); !causes.isEmpty())
+            add(row, {Topic::Reason, causes, Tone::Plain});
+        if (!row.code.hash.isEmpty() && row.code.hash == row.counterpart->code.hash)
+            add(row, {Topic::Note, "its generated code is the same as the baseline's", Tone::Plain});
+        else if (row.code.listing.isEmpty() || row.counterpart->code.listing.isEmpty())
+            add(row, {Topic::Note, "its toolchain gave no generated code to show", Tone::Doubtful});
+    }
+
     void addAbout(const CaseResult& row, const Comparison& comparison)
     {
         const QString verdict = verdictWords(comparison.verdict);
         if (!comparison.reason.isEmpty())
-            add(row, {Topic::Verdict, text("{}: {}", verdict, comparison.reason), Tone::Doubtful});
+            add(row, {Topic::Reason, text("{}: {}", verdict, comparison.reason), Tone::Doubtful});
         if (const QString machine = machineWords(comparison); !machine.isEmpty())
             add(row, {Topic::Note, "the machine differs from the baseline's: " + machine, Tone::Doubtful});
         const bool slower = comparison.verdict == Verdict::Slower;
         if (const QString causes = causeWords(comparison);
             !causes.isEmpty() && (slower || comparison.verdict == Verdict::Faster || m_verbose))
-            add(row, {Topic::Verdict, text("{}: {}", verdict, causes), slower ? Tone::Bad : Tone::Plain});
+            add(row, {Topic::Reason, text("{}: {}", verdict, causes), slower ? Tone::Bad : Tone::Plain});
     }
 
     bool m_verbose;

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "core/report/table.h"
-#include "core/result/result.h"
+#include "core/report/tone.h"
 
 namespace gpuci::report {
 
 /// Something that is said once, however many rows it holds for.
 struct Remark {
-    enum class Topic { Note, Verdict, Failure };
+    enum class Topic {
+        Note,
+        Reason, ///< For a verdict or a figure. A report's tables give these already.
+        Failure,
+    };
 
     Topic topic;
     QString words; ///< A failure's hold its log.

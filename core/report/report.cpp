@@ -28,13 +28,13 @@ QByteArray render(Format format, const Run& run, Plotter* plotter)
     using namespace report;
     switch (format) {
     case Format::Json: break;
-    case Format::Markdown: return markdown(Digest(run));
-    case Format::Html: return html(Digest(run), plotter);
-    case Format::JUnit: return junit(Digest(run));
+    case Format::Markdown: return markdown(Findings(run));
+    case Format::Html: return html(Findings(run), plotter);
+    case Format::JUnit: return junit(Findings(run));
     case Format::Csv: return csv(run);
     case Format::SamplesCsv: return samplesCsv(run);
-    case Format::Bencher: return bencher(Digest(run));
-    case Format::ActionBenchmark: return actionBenchmark(Digest(run));
+    case Format::Bencher: return bencher(Findings(run));
+    case Format::ActionBenchmark: return actionBenchmark(Findings(run));
     }
     return inertJson(toJson(run));
 }

@@ -1,9 +1,9 @@
 // The tables of tables.h that hold measurements and verdicts.
 
+#include "core/compare/matching.h"
 #include "core/report/tables.h"
 #include "core/report/units.h"
 #include "core/report/wording.h"
-#include "core/stats/inference.h"
 #include "remote/text.h"
 
 #include <QRegularExpression>
@@ -19,7 +19,7 @@ Cell figureCell(const Finding& finding)
 {
     if (finding.metric == nullptr)
         return {figureWords(finding), toneOf(*finding.row)};
-    return {figureWords(finding), Tone::Plain, finding.value * conversionFactor(finding.metric->unit, "s").value_or(1)};
+    return {figureWords(finding), Tone::Plain, finding.figure->value.value * conversionFactor(finding.metric->unit, "s").value_or(1)};
 }
 
 Cell baselineCell(const Finding& finding)
@@ -37,7 +37,7 @@ Cell changeCell(const Finding& finding)
     const Comparison* comparison = finding.comparison();
     if (comparison == nullptr || !comparison->change)
         return {};
-    return {formatChange(comparison->change->value), toneOf(comparison->verdict), finding.harm()};
+    return {formatChange(comparison->change->value), toneOf(comparison->verdict), worseningOf(finding.metric)};
 }
 
 Cell intervalCell(const Finding& finding)
@@ -45,7 +45,7 @@ Cell intervalCell(const Finding& finding)
     const Comparison* comparison = finding.comparison();
     if (comparison == nullptr || !comparison->change || !comparison->baselineValue)
         return {};
-    return {intervalWords(*comparison->change), Tone::Plain, finding.harm()};
+    return {intervalWords(*comparison->change), Tone::Plain, worseningOf(finding.metric)};
 }
 
 /// The hashes have a table of their own.
@@ -80,10 +80,10 @@ Cell number(const std::optional<double>& value, const QString& unit = {})
 }
 
 /// "before -> after" where the field differs from the baseline's, and otherwise what it is now.
-Cell bothSides(const Comparison& comparison, const QString& field, const Cell& now, qsizetype length = -1)
+Cell bothSides(const std::vector<Difference>& differences, const QString& field, const Cell& now, qsizetype length = -1)
 {
-    const auto found = std::ranges::find(comparison.differences, field, &Difference::field);
-    if (found == comparison.differences.end())
+    const auto found = std::ranges::find(differences, field, &Difference::field);
+    if (found == differences.end())
         return {now.text.left(length), Tone::Plain, now.order};
     return {text("{} -> {}", found->before.left(length), found->after.left(length)), Tone::Plain, now.order};
 }
@@ -109,36 +109,21 @@ QString standing(const Finding& finding)
     return finding.row->status == Status::Pass ? "passed" : "skipped";
 }
 
-Cell rate(const Finding& finding, const std::optional<double>& amount, const QString& unit)
+Cell spreadCell(const Figure& figure)
 {
-    if (!amount || finding.metric == nullptr || finding.metric->unit != "s" || !(finding.value > 0))
-        return {};
-    return {formatRate(*amount / finding.value, unit), Tone::Plain, *amount / finding.value};
+    return figure.spread ? Cell{text("{:.2f}%", 100 * *figure.spread), Tone::Plain, figure.spread} : Cell{};
 }
 
-Cell spreadCell(const Samples& values)
+Cell speedCell(const Figure& figure, const QString& yardstick)
 {
-    const double spread = values.size() > 1 ? std::sqrt(stats::variance(values)) / std::abs(stats::mean(values)) : std::nan("");
-    return std::isfinite(spread) ? Cell{text("{:.2f}%", 100 * spread), Tone::Plain, spread} : Cell{};
-}
-
-Cell yardstickCell(const Finding& finding)
-{
-    if (finding.metric == nullptr || !finding.metric->relative || !(finding.metric->relative->value > 0))
-        return {};
-    const double ratio = finding.metric->relative->value;
-    const double speed = finding.metric->better == Better::Lower ? 100 / ratio : 100 * ratio;
-    return {text("{:.1f}% of {}", speed, finding.row->yardstick), Tone::Plain, speed};
+    return figure.speed ? Cell{text("{:.1f}% of {}", 100 * figure.speed->value, yardstick), Tone::Plain, figure.speed->value} : Cell{};
 }
 
 } // namespace
 
 QString figureWords(const Finding& finding)
 {
-    if (finding.metric != nullptr)
-        return formatValue(finding.value, finding.metric->unit);
-    const CaseResult& row = *finding.row;
-    return row.status == Status::Pass && row.metrics.empty() && !row.passedAsTest() ? "built" : statusWords(row);
+    return finding.figure ? formatValue(finding.figure->value.value, finding.metric->unit) : statusWords(*finding.row);
 }
 
 QString findingWords(const Finding& finding)
@@ -154,20 +139,22 @@ QString findingWords(const Finding& finding)
     return joined({words, comparison->reason.isEmpty() ? why(finding) : comparison->reason}, "; ");
 }
 
-Table gpuTable(const Digest& digest)
+Table gpuTable(const Findings& findings)
 {
     Table table{"GPUs", {{"GPU", Kind::Name}, {"Result"}, {"Device"}}};
-    for (const std::vector<Finding>& findings : groupBy(digest.worstFirst(), &Finding::gpu)) {
+    for (const std::vector<Finding>& ofGpu : groupBy(findings.worstFirst, &Finding::gpu)) {
         QStringList counts;
-        for (const std::vector<Finding>& alike : groupBy(findings, standing))
-            counts << text("{} {}", alike.size(), standing(alike.front()));
-        const Finding& worst = findings.front();
+        for (const std::vector<Finding>& alike : groupBy(ofGpu, standing)) {
+            const Comparison* gravest = alike.front().comparison();
+            counts << text("{} {}", alike.size(), standing(alike.front()))
+                    + (gravest != nullptr && gravest->verdict == Verdict::Slower ? text(" (worst {})", changeCell(alike.front()).text)
+                                                                                 : "");
+        }
+        const Finding& worst = ofGpu.front();
         const Comparison* comparison = worst.comparison();
-        if (comparison != nullptr && comparison->verdict == Verdict::Slower)
-            counts.first() += text(" (worst {})", changeCell(worst).text);
-        const auto measured = std::ranges::find(findings, Status::Pass, [](const Finding& each) { return each.row->status; });
+        const auto measured = std::ranges::find(ofGpu, Status::Pass, [](const Finding& each) { return each.row->status; });
         table.rows.push_back({{worst.gpu}, {counts.join(", "), comparison != nullptr ? toneOf(comparison->verdict) : toneOf(*worst.row)},
-            {(measured != findings.end() ? *measured : worst).row->device.name}});
+            {(measured != ofGpu.end() ? *measured : worst).row->device.name}});
     }
     if (table.rows.size() == 1)
         table.rows.clear();
@@ -185,17 +172,16 @@ Table changeTable(const QString& title, const std::vector<Finding>& findings)
     return withoutEmptyColumns(std::move(table));
 }
 
-Table failureTable(const Digest& digest)
+Table failureTable(const Findings& findings)
 {
     Table table{"Failed", {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Status"}, {"Error", Kind::Name}}};
-    for (const Finding& each : digest.failed)
+    for (const Finding& each : findings.failed)
         table.rows.push_back({{each.name}, {each.gpu}, figureCell(each), {tellingLine(each.row->error)}});
     return withoutEmptyColumns(std::move(table));
 }
 
 Table codeTable(const std::vector<Finding>& findings)
 {
-    static const Comparison none;
     Table table{"Registers, memory and hashes",
         {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Registers", Kind::Figure}, {"Spills", Kind::Figure},
             {"Shared memory", Kind::Figure}, {"Flags", Kind::Name}, {"Source", Kind::Name}, {"Machine code", Kind::Name}}};
@@ -205,7 +191,9 @@ Table codeTable(const std::vector<Finding>& findings)
         if (seen.contains(each.row) || (!code.registers && code.hash.isEmpty() && code.sourceHash.isEmpty()))
             continue;
         seen << each.row;
-        const Comparison& old = each.comparison() != nullptr ? *each.comparison() : none;
+        const std::vector<Difference> old = each.comparison() != nullptr ? each.comparison()->differences
+            : each.row->counterpart                                      ? differencesFromCounterpart(*each.row)
+                                                                         : std::vector<Difference>();
         table.rows.push_back({{each.row->label()}, {each.gpu}, bothSides(old, "registers", number(code.registers)),
             bothSides(old, "spills", number(code.spillBytes, " B")), bothSides(old, "shared memory", number(code.sharedBytes, " B")),
             bothSides(old, "flags", {code.flags}), bothSides(old, "source", {code.sourceHash}, 8), bothSides(old, "code", {code.hash}, 8)});
@@ -213,11 +201,11 @@ Table codeTable(const std::vector<Finding>& findings)
     return withoutEmptyColumns(std::move(table));
 }
 
-std::vector<Table> matrixTables(const Digest& digest, size_t mostGpus)
+std::vector<Table> matrixTables(const Findings& findings, size_t mostGpus)
 {
     std::vector<Table> tables;
     QHash<QString, size_t> gpus;
-    for (const Finding& finding : digest.all) {
+    for (const Finding& finding : findings.all) {
         if (finding.row->status == Status::Skipped || gpus.contains(finding.gpu))
             continue;
         const auto position = static_cast<size_t>(gpus.size());
@@ -227,7 +215,7 @@ std::vector<Table> matrixTables(const Digest& digest, size_t mostGpus)
         gpus[finding.gpu] = position;
     }
     std::vector<QHash<QString, size_t>> lines(tables.size());
-    for (const Finding& finding : digest.all) {
+    for (const Finding& finding : findings.all) {
         if (finding.row->status == Status::Skipped)
             continue;
         const size_t position = gpus[finding.gpu];
@@ -242,21 +230,25 @@ std::vector<Table> matrixTables(const Digest& digest, size_t mostGpus)
     return tables;
 }
 
-Table resultTable(const Digest& digest)
+Table resultTable(const Findings& findings)
 {
     Table table{"All results",
         {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Result", Kind::Figure}, {"Spread", Kind::Figure}, {"Processes", Kind::Figure},
             {"Change", Kind::Figure}, {"95% interval", Kind::Figure}, {"Verdict"}, {"Bandwidth", Kind::Figure}, {"Compute", Kind::Figure},
             {"Speed", Kind::Figure}, {"Check"}, {"Cache"}}};
-    for (const Finding& each : digest.all) {
+    for (const Finding& each : findings.all) {
         const CaseResult& row = *each.row;
-        const Samples values = each.metric != nullptr ? each.metric->processValues() : Samples();
+        if (!each.figure || each.figure->processValues.empty()) {
+            table.rows.emplace_back(std::vector<Cell>{{each.name}, {each.gpu}, figureCell(each)}).resize(table.columns.size());
+            continue;
+        }
+        const Figure& figure = *each.figure;
         const Comparison* comparison = each.comparison();
-        table.rows.push_back({{each.name}, {each.gpu}, figureCell(each), spreadCell(values),
-            values.empty() ? Cell{} : number(static_cast<double>(values.size())), changeCell(each), intervalCell(each),
+        table.rows.push_back({{each.name}, {each.gpu}, figureCell(each), spreadCell(figure),
+            number(static_cast<double>(figure.processValues.size())), changeCell(each), intervalCell(each),
             comparison != nullptr ? Cell{verdictWords(comparison->verdict), toneOf(comparison->verdict)} : Cell{},
-            rate(each, row.bytes, "B"), rate(each, row.flops, "FLOP"), yardstickCell(each),
-            {values.empty() ? "" : checkNames[static_cast<qsizetype>(row.check)]}, {row.cache}});
+            rateCell(figure.bandwidth, "B"), rateCell(figure.compute, "FLOP"), speedCell(figure, row.yardstick), {checkWords(row)},
+            {row.cache}});
     }
     return withoutEmptyColumns(std::move(table));
 }

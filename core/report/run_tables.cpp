@@ -48,6 +48,7 @@ std::vector<Fact> methodOf(const Run& run)
     QStringList thresholds;
     std::vector<size_t> processes;
     std::map<bool, int> checked;
+    const auto sanitized = std::ranges::count_if(run.results, &CaseResult::sanitized);
     for (const CaseResult& row : run.results) {
         if (row.status != Status::Pass || row.metrics.empty())
             continue;
@@ -67,20 +68,21 @@ std::vector<Fact> methodOf(const Run& run)
         {"Processes", least == most ? text("{} for each case", least) : text("{} to {} for each case", least, most)},
         {"Timer", distinct(timers)}, {"Cache", distinct(caches)},
         {"Output",
-            joined({checked[true] > 0 ? text("{} checked", checked[true]) : "",
-                       checked[false] > 0 ? text("{} unchecked", checked[false]) : ""},
+            joined(
+                {checked[true] > 0 ? text("{} checked", checked[true]) : "", checked[false] > 0 ? text("{} unchecked", checked[false]) : "",
+                    sanitized > 0 ? text("{} sanitized", sanitized) : ""},
                 ", ")}};
 }
 
 } // namespace
 
-Table counterTable(const Digest& digest)
+Table counterTable(const Findings& findings)
 {
     Table table{"Counters", {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}}};
     QStringList units(std::ssize(table.columns));
     QHash<std::pair<QString, QString>, size_t> columns;
     const CaseResult* previous = nullptr;
-    for (const Finding& finding : digest.all) {
+    for (const Finding& finding : findings.all) {
         const CaseResult& row = *finding.row;
         if (std::exchange(previous, &row) == &row || row.status != Status::Pass || std::ranges::none_of(row.metrics, &Metric::counter))
             continue;
@@ -108,11 +110,11 @@ Table counterTable(const Digest& digest)
     return table;
 }
 
-Table machineTable(const Digest& digest)
+Table machineTable(const Findings& findings)
 {
     Table table{"Machines", {{"GPU", Kind::Name}, {"Device"}, {"Software"}, {"Host", Kind::Name}}};
     QSet<QStringList> seen;
-    for (const Finding& finding : digest.all) {
+    for (const Finding& finding : findings.all) {
         const Device& device = finding.row->device;
         const QStringList line{finding.gpu, device.name, deviceWords(device), device.machine};
         if ((finding.row->status == Status::Pass || !device.machine.isEmpty()) && !seen.contains(line)) {

@@ -1,8 +1,15 @@
 #include "core/report/table.h"
 
+#include "core/report/units.h"
+
 #include <algorithm>
 
 namespace gpuci::report {
+
+Cell rateCell(const std::optional<double>& perSecond, const char* unit)
+{
+    return perSecond > 0 ? Cell{formatRate(*perSecond, unit), Tone::Plain, perSecond} : Cell();
+}
 
 Table withoutEmptyColumns(Table table)
 {

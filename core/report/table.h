@@ -1,12 +1,8 @@
 #pragma once
 
-#include <QStringList>
-#include <optional>
-#include <vector>
+#include "core/report/tone.h"
 
 namespace gpuci::report {
-
-enum class Tone { Plain, Good, Bad, Doubtful, Faint };
 
 struct Cell {
     QString text;
@@ -21,7 +17,7 @@ struct Column {
         Figure,
     };
 
-    QString heading;
+    QString heading = {};
     Kind kind = Kind::Words;
 };
 
@@ -31,6 +27,9 @@ struct Table {
     std::vector<Column> columns;
     std::vector<std::vector<Cell>> rows = {};
 };
+
+/// Empty unless the rate is above zero.
+Cell rateCell(const std::optional<double>& perSecond, const char* unit);
 
 Table withoutEmptyColumns(Table table);
 

@@ -2,23 +2,24 @@
 
 // What the reports say. A table with no rows is not shown.
 
-#include "core/report/digest.h"
+#include "core/report/findings.h"
+#include "core/report/table.h"
 
 namespace gpuci::report {
 
 /// Each GPU's verdict, the worst first. Empty for one GPU, of which the headline says all.
-Table gpuTable(const Digest& digest);
+Table gpuTable(const Findings& findings);
 /// For findings that have a comparison.
 Table changeTable(const QString& title, const std::vector<Finding>& findings);
-Table failureTable(const Digest& digest);
+Table failureTable(const Findings& findings);
 /// Resources, flags and hashes, with the baseline's where they differ.
 Table codeTable(const std::vector<Finding>& findings);
 /// Benchmark by GPU, as several tables where the GPUs are more than `mostGpus`.
-std::vector<Table> matrixTables(const Digest& digest, size_t mostGpus);
-Table resultTable(const Digest& digest);
+std::vector<Table> matrixTables(const Findings& findings, size_t mostGpus);
+Table resultTable(const Findings& findings);
 
-Table counterTable(const Digest& digest);
-Table machineTable(const Digest& digest);
+Table counterTable(const Findings& findings);
+Table machineTable(const Findings& findings);
 Table rentTable(const Run& run);
 
 struct Fact {

@@ -13,20 +13,22 @@
 namespace gpuci::report {
 namespace {
 
-struct Figure {
+struct Bounded {
     double value;
     double low; ///< Of the processes' figures.
     double high;
 };
 
-template <class Convert> std::optional<Figure> figureOf(const Finding& finding, Convert convert)
+template <class Convert> std::optional<Bounded> figureOf(const Finding& finding, Convert convert)
 {
-    Samples values = finding.metric != nullptr ? finding.metric->processValues() : Samples();
+    if (!finding.figure)
+        return std::nullopt;
+    Samples values = finding.figure->processValues;
     std::ranges::transform(values, values.begin(), convert);
-    const double value = convert(finding.value);
+    const double value = convert(finding.figure->value.value);
     if (values.empty() || !std::isfinite(value) || !std::ranges::all_of(values, [](double each) { return std::isfinite(each); }))
         return std::nullopt;
-    return Figure{value, std::min(value, std::ranges::min(values)), std::max(value, std::ranges::max(values))};
+    return Bounded{value, std::min(value, std::ranges::min(values)), std::max(value, std::ranges::max(values))};
 }
 
 std::optional<double> factorTo(const Finding& finding, const QString& unit)
@@ -41,10 +43,10 @@ QString nameFor(const Finding& finding)
 
 } // namespace
 
-QByteArray bencher(const Digest& digest)
+QByteArray bencher(const Findings& findings)
 {
     QJsonObject all;
-    for (const Finding& finding : digest.all) {
+    for (const Finding& finding : findings.all) {
         const auto nanoseconds = factorTo(finding, "ns");
         if (const auto figure = figureOf(finding, [&](double value) { return value * nanoseconds.value_or(1); })) {
             const QString measure = nanoseconds ? "latency" : oneLine(finding.metric->name, 64);
@@ -55,10 +57,10 @@ QByteArray bencher(const Digest& digest)
     return inertJson(QJsonDocument(all).toJson());
 }
 
-QByteArray actionBenchmark(const Digest& digest)
+QByteArray actionBenchmark(const Findings& findings)
 {
     QJsonArray all;
-    for (const Finding& finding : digest.all) {
+    for (const Finding& finding : findings.all) {
         // It compares numbers and ignores units, so a time's unit is fixed. And a whole file points one way: smaller is better.
         const auto microseconds = factorTo(finding, "us");
         const bool inverted = finding.metric != nullptr && finding.metric->better == Better::Higher;
@@ -69,8 +71,8 @@ QByteArray actionBenchmark(const Digest& digest)
         all << QJsonObject{{"name", nameFor(finding)}, {"unit", inverted ? text("1/({})", unit.isEmpty() ? "value" : unit) : unit},
             {"value", figure->value}, {"range", text("± {:.3g}", (figure->high - figure->low) / 2)},
             {"extra",
-                oneLine(text("{} on {}; processes: {}", formatValue(finding.value, finding.metric->unit), finding.row->device.name,
-                    finding.metric->processes.size()))}};
+                oneLine(text("{} on {}; processes: {}", formatValue(finding.figure->value.value, finding.metric->unit),
+                    finding.row->device.name, finding.metric->processes.size()))}};
     }
     return inertJson(QJsonDocument(all).toJson());
 }

@@ -30,8 +30,15 @@ QString describe(const Difference& difference)
 
 QString statusWords(const CaseResult& row)
 {
+    if (row.builtOnly())
+        return "built";
     return (row.needsInput ? "needs arguments" : nameOf(row.status).replace('_', ' '))
         + (row.failed() && !row.failsRun() ? " (allowed)" : "");
+}
+
+QString checkWords(const CaseResult& row)
+{
+    return checkNames[static_cast<qsizetype>(row.check)] + (row.sanitized ? ", sanitized" : "");
 }
 
 QString verdictWords(Verdict verdict)
@@ -49,18 +56,22 @@ QString intervalWords(const Estimate& change)
     return change.low && change.high ? text("{} to {}", formatChange(*change.low), formatChange(*change.high)) : QString();
 }
 
-QString causeWords(const Comparison& comparison)
+QString causeWords(const std::vector<Difference>& differences)
 {
     // A hash only says that something changed, so it comes after what explains.
     QStringList causes;
     QStringList hashes;
-    for (const Difference& difference : comparison.differences)
+    for (const Difference& difference : differences)
         if (!isOfMachine(difference))
             (isHash(difference) ? hashes : causes) << describe(difference);
-    causes << hashes;
-    if (comparison.identical && (comparison.verdict == Verdict::Slower || comparison.verdict == Verdict::Faster))
-        causes << "its code and launch are identical, so look to the machine";
-    return causes.join(", ");
+    return (causes + hashes).join(", ");
+}
+
+QString causeWords(const Comparison& comparison)
+{
+    const bool unexplained = comparison.identical && (comparison.verdict == Verdict::Slower || comparison.verdict == Verdict::Faster);
+    return joined(
+        {causeWords(comparison.differences), unexplained ? "its code and launch are identical, so look to the machine" : ""}, ", ");
 }
 
 QString machineWords(const Comparison& comparison)

@@ -6,8 +6,10 @@
 
 namespace gpuci {
 
-/// "compile error", "needs arguments" or "timeout (allowed)".
+/// "pass", "built", "compile error", "needs arguments" or "timeout (allowed)".
 QString statusWords(const CaseResult& row);
+/// "unchecked" or "passed, sanitized".
+QString checkWords(const CaseResult& row);
 QString verdictWords(Verdict verdict);
 /// "not comparable" or "same (identical code)".
 QString verdictWords(const Comparison& comparison);
@@ -15,6 +17,7 @@ QString verdictWords(const Comparison& comparison);
 QString intervalWords(const Estimate& change);
 
 /// What differs from the baseline in the code and its launch: "registers 32 -> 64, spills 0 B -> 96 B".
+QString causeWords(const std::vector<Difference>& differences);
 QString causeWords(const Comparison& comparison);
 /// What differs from the baseline's machine: "driver 550 -> 560".
 QString machineWords(const Comparison& comparison);

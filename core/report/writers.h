@@ -2,7 +2,7 @@
 
 // A writer for each format. Callers that only want a file use report.h.
 
-#include "core/report/digest.h"
+#include "core/report/findings.h"
 #include "core/report/plotter.h"
 
 namespace gpuci::report {
@@ -10,12 +10,12 @@ namespace gpuci::report {
 /// GitHub refuses comments of over 65,536 characters. This leaves room for what `publish` adds, and counts bytes to be safe.
 inline constexpr qsizetype markdownLimit = 58'000;
 
-QByteArray markdown(const Digest& digest);
-QByteArray html(const Digest& digest, Plotter* plotter);
-QByteArray junit(const Digest& digest);
+QByteArray markdown(const Findings& findings);
+QByteArray html(const Findings& findings, Plotter* plotter);
+QByteArray junit(const Findings& findings);
 QByteArray csv(const Run& run);
 QByteArray samplesCsv(const Run& run);
-QByteArray bencher(const Digest& digest);
-QByteArray actionBenchmark(const Digest& digest);
+QByteArray bencher(const Findings& findings);
+QByteArray actionBenchmark(const Findings& findings);
 
 } // namespace gpuci::report

@@ -21,7 +21,7 @@ function sortBy(heading) {
 }
 
 function addFilter(section) {
-  const rows = [...section.querySelectorAll("tbody tr")];
+  const rows = [...section.querySelectorAll(".scroll:not(.sheet) tbody tr")];
   if (rows.length < 12) return;
   const input = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter", ariaLabel: "Filter" });
   input.addEventListener("input", () => {
@@ -34,7 +34,7 @@ function addFilter(section) {
   section.querySelector("h2").append(input);
 }
 
-for (const heading of document.querySelectorAll("th")) heading.addEventListener("click", () => sortBy(heading));
+for (const heading of document.querySelectorAll("th:has(button)")) heading.addEventListener("click", () => sortBy(heading));
 document.querySelectorAll("section").forEach(addFilter);
 
 const shade = document.getElementById("shade");

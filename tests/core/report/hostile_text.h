@@ -23,7 +23,7 @@ inline QString hostileText()
     return all;
 }
 
-/// A slower row with a counter and a failed row, with hostile text wherever a user or a host has a say.
+/// A slower row with a counter, a profile and differences, and a failed row, with hostile text wherever a user or a host has a say.
 inline Run hostileRun()
 {
     Run run = judged({scriptedRow("a", steady(1))}, {scriptedRow("a", steady(2)), failedRow("b", hostileText() + "x\n" + hostileText())});
@@ -43,6 +43,19 @@ inline Run hostileRun()
         }
     }
     run.results.front().metrics.front().comparison->differences = {{"launch", hostileText(), hostileText()}};
+    CaseResult& first = run.results.front();
+    first.launch = hostileText();
+    first.code.language = hostileText();
+    first.code.listing = "a\n" + hostileText();
+    Profile& profile = first.profile.emplace();
+    profile.launches = 2;
+    profile.stalls = {{hostileText(), 0.5}};
+    for (QString* field : {&profile.kernel, &profile.bound, &profile.report})
+        *field = hostileText();
+    first.counterpart = Counterpart{first.code, hostileText(), profile};
+    first.counterpart->code.listing = "b\n" + hostileText();
+    first.counterpart->profile->problem = hostileText();
+    run.comparison->changedFiles = {{hostileText(), hostileText(), hostileText() + "x\n"}};
     run.rents = {{hostileText(), hostileText(), hostileText(), 1, 1, hostileText()}};
     run.commit = {"abc", hostileText(), hostileText(), hostileText()};
     run.comparison->baseline = hostileText();

@@ -89,7 +89,7 @@ private Q_SLOTS:
             }
             headings.removeAll("Reproduce");
             RC_ASSERT(headings.mid(1).join('/').toStdString()
-                == std::string("Slower/Failed/Benchmark by GPU/Distributions/Counters/Notes/Logs/This run/Rented machines"));
+                == std::string("Slower/Failed/Profile/Benchmark by GPU/Distributions/Counters/Notes/Logs/This run/Rented machines"));
         }));
     }
 
@@ -106,9 +106,9 @@ private Q_SLOTS:
 
     void inHtml()
     {
-        const QStringList ours =
-            QString("body header h1 h2 span small p button div table thead tbody tr th td section details summary pre dl dt dd code")
-                .split(' ');
+        const QStringList ours = QString(
+            "body header h1 h2 h3 mark span small p button div table thead tbody tr th td section details summary pre dl dt dd code")
+                                     .split(' ');
         QVERIFY(rc::check([&] {
             const QString page = render(Format::Html, hostileRun());
             RC_ASSERT(page.count("<script") == 1);
@@ -117,6 +117,18 @@ private Q_SLOTS:
             for (const auto& [name, content] : elementsOf(("<body>" + body + "</body>").toUtf8()))
                 RC_ASSERT(ours.contains(name));
         }));
+    }
+
+    void onTheRoofline()
+    {
+        Run run = profiledRun();
+        CaseResult& row = run.results.front();
+        row.benchmark = row.target = row.device.name = row.device.backend = "<evil>|@evil";
+        QVERIFY(!render(Format::Html, run).contains("<evil>"));
+        const QByteArray markdown = render(Format::Markdown, run);
+        VERIFY_CONTAINS(markdown, "Measured ceilings");
+        for (const auto& [name, content] : elementsOf(parsedMarkdown(markdown)))
+            QVERIFY2(name.startsWith("code") || !content.contains("evil"), qPrintable(content));
     }
 
     void inJUnit()
@@ -160,10 +172,10 @@ private Q_SLOTS:
     {
         QVERIFY(rc::check([] {
             const Run run = hostileRun();
-            const report::Digest digest(run);
-            const QStringList lines = QString(github::annotations(digest)).trimmed().split(QRegularExpression("[\r\n]"));
+            const report::Findings findings(run);
+            const QStringList lines = QString(github::annotations(findings)).trimmed().split(QRegularExpression("[\r\n]"));
             RC_ASSERT(lines.size() == 3 && lines.filter(annotation).size() == 3 && lines.filter("##[").isEmpty());
-            const QByteArray results = github::resultsOutput(digest);
+            const QByteArray results = github::resultsOutput(findings);
             RC_ASSERT(!results.contains('\n') && runFromJson(results, "output").results.size() == 2U);
         }));
     }

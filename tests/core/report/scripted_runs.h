@@ -48,6 +48,33 @@ inline Run regressedRun()
     return run;
 }
 
+/// An edit scattered a transpose's stores, and made it take four times as long. Both sides have counters and a listing.
+inline Run profiledRun()
+{
+    std::vector<CaseResult> sides;
+    for (const bool old : {true, false}) {
+        CaseResult& row = sides.emplace_back(scriptedRow("transpose", steady(old ? 1e-4 : 4e-4)));
+        row.params = {{"N", "4096"}};
+        row.device.ceilings = Ceilings{1e12, 1e13, {}};
+        row.check = CheckState::Passed;
+        row.sanitized = true;
+        row.code.language = "SASS";
+        row.code.listing = old ? "LDG.E R2, [R4] ;\nSTG.E [R6], R2 ;\n" : "LDG.E R3, [R4] ;\nSTG.E [R6], R3 ;\nSTG.E [R8], R3 ;\n";
+        Profile& profile = row.profile.emplace();
+        profile.bound = old ? "DRAM bounds it." : "Its stores are scattered.";
+        profile.report = old ? "old.ncu-rep" : "new.ncu-rep";
+        profile.storeEfficiency = old ? 1 : 0.25;
+        profile.occupancy = 0.9;
+        profile.occupancyLimit = 1;
+        profile.stalls = {{"long_scoreboard", 0.6}, {old ? "barrier" : "lg_throttle", 0.3}};
+        profile.bytes = 8e7;
+    }
+    Run run = judged({sides.front()}, {sides.back()});
+    run.comparison->changedFiles = {
+        {"transpose.cu", "// One element\nout[y * n + x] = in[y * n + x];\n", "// One element\nout[x * n + y] = in[y * n + x];\n"}};
+    return run;
+}
+
 /// Sweeps on four GPUs. One row in five is slower, the last of them most, and one in fifty failed.
 inline Run largeRun(int rows, size_t samples)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/report/table.h"
+#include "core/digest/figure.h"
 #include "core/result/outcome.h"
 
 #include <QHash>
@@ -8,21 +8,18 @@
 
 namespace gpuci::report {
 
-Tone toneOf(ExitCode code);
-Tone toneOf(Verdict verdict);
-Tone toneOf(const CaseResult& row);
-
 /// One line of a report: a metric of a case on a GPU.
 struct Finding {
     const CaseResult* row = nullptr;
     const Metric* metric = nullptr; ///< Null if the row has no figure. Never a counter.
     QString name; ///< The case, and the metric unless that is its time.
     QString gpu; ///< The target, and more where that ran one case twice.
-    double value = 0;
+    std::shared_ptr<const Figure> figure = {}; ///< Of that metric.
 
     const Comparison* comparison() const { return metric != nullptr && metric->comparison ? &*metric->comparison : nullptr; }
-    /// The change, signed so that more is worse; 0 without one.
-    double harm() const;
+    const Placement* roofline() const { return figure && figure->roofline ? &*figure->roofline : nullptr; }
+    /// The same for findings that share their ceilings.
+    QString deviceKey() const { return QStringList{row->target, row->device.name, row->device.backend}.join('\n'); }
     /// "saxpy N=1024 on h100"
     QString title() const;
 };
@@ -43,23 +40,21 @@ template <class Key> std::vector<std::vector<Finding>> groupBy(const std::vector
     return groups;
 }
 
-/// A run, sorted for its reader. It points into the run.
-struct Digest {
-    explicit Digest(const Run& whole);
+/// A run, sorted for the reader of a report. It points into the run.
+struct Findings {
+    explicit Findings(const Run& whole);
 
     const Run& run;
     Outcome outcome;
     std::vector<Finding> all; ///< In the run's order. No two have the same name and GPU.
+    std::vector<Finding> worstFirst;
 
-    // Each has the gravest, or the greatest change, first.
+    // Each of them is in one of these, the worst first.
     std::vector<Finding> slower;
     std::vector<Finding> failed;
     std::vector<Finding> undecided; ///< Inconclusive, or not comparable.
     std::vector<Finding> faster;
     std::vector<Finding> others;
-
-    /// Those five, one after the other.
-    std::vector<Finding> worstFirst() const;
 };
 
 } // namespace gpuci::report

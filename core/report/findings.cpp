@@ -1,9 +1,8 @@
-#include "core/report/digest.h"
+#include "core/report/findings.h"
 
 #include "remote/text.h"
 
 #include <QSet>
-#include <array>
 
 namespace gpuci::report {
 namespace {
@@ -42,7 +41,8 @@ std::vector<Finding> findingsOf(const std::vector<CaseResult>& rows)
         const size_t before = findings.size();
         for (const Metric& metric : row.metrics)
             if (row.status == Status::Pass && !metric.counter)
-                findings.push_back({&row, &metric, row.label() + (metric.name == "time" ? "" : ": " + metric.name), gpu, metric.value()});
+                findings.push_back({&row, &metric, row.label() + (metric.name == "time" ? "" : ": " + metric.name), gpu,
+                    std::make_shared<const Figure>(row, metric)});
         if (findings.size() == before)
             findings.push_back({&row, nullptr, row.label(), gpu});
     }
@@ -55,41 +55,19 @@ std::vector<Finding> findingsOf(const std::vector<CaseResult>& rows)
 
 } // namespace
 
-Tone toneOf(ExitCode code)
-{
-    return code == ExitCode::Passed ? Tone::Good : code == ExitCode::Undecided ? Tone::Doubtful : Tone::Bad;
-}
-
-Tone toneOf(Verdict verdict)
-{
-    return std::array{Tone::Plain, Tone::Good, Tone::Bad, Tone::Doubtful, Tone::Doubtful, Tone::Faint}[static_cast<size_t>(verdict)];
-}
-
-Tone toneOf(const CaseResult& row)
-{
-    if (row.failed())
-        return row.failsRun() ? Tone::Bad : Tone::Doubtful;
-    return row.status == Status::Skipped ? Tone::Faint : Tone::Plain;
-}
-
-double Finding::harm() const
-{
-    if (comparison() == nullptr || !comparison()->change)
-        return 0;
-    return comparison()->change->value * (metric->better == Better::Lower ? 1 : -1);
-}
-
 QString Finding::title() const
 {
     return gpu.isEmpty() ? name : name + " on " + gpu;
 }
 
-Digest::Digest(const Run& whole)
+Findings::Findings(const Run& whole)
     : run(whole)
     , outcome(whole)
     , all(findingsOf(whole.results))
+    , worstFirst(all)
 {
-    for (const Finding& finding : all) {
+    std::ranges::stable_sort(worstFirst, {}, [](const Finding& each) { return gravityOrder(*each.row, each.metric); });
+    for (const Finding& finding : worstFirst) {
         const Verdict verdict = finding.comparison() != nullptr ? finding.comparison()->verdict : Verdict::New;
         if (finding.row->failed())
             failed.push_back(finding);
@@ -102,20 +80,6 @@ Digest::Digest(const Run& whole)
         else
             others.push_back(finding);
     }
-    std::ranges::stable_sort(slower, std::greater(), &Finding::harm);
-    std::ranges::stable_sort(undecided, std::greater(), &Finding::harm);
-    std::ranges::stable_sort(faster, std::less(), &Finding::harm);
-    // A cancelled case is only the echo of another's failure.
-    std::ranges::stable_sort(
-        failed, std::less(), [](const Finding& each) { return std::pair(!each.row->failsRun(), each.row->status == Status::Cancelled); });
-}
-
-std::vector<Finding> Digest::worstFirst() const
-{
-    std::vector<Finding> sorted;
-    for (const std::vector<Finding>* group : {&slower, &failed, &undecided, &faster, &others})
-        sorted.insert(sorted.end(), group->begin(), group->end());
-    return sorted;
 }
 
 } // namespace gpuci::report

@@ -1,6 +1,6 @@
 // The one file that includes CLI11, which is slow to compile.
 
-#include "app/flags.h"
+#include "app/syntax/flags.h"
 
 #include <CLI/CLI.hpp>
 
