@@ -20,6 +20,8 @@ void noteCasesLeftOut(const Project& chosen, const Selection& asked)
 
 ExitCode profile(const Options& options)
 {
+    if (options.selection.subjects.isEmpty())
+        throw InputError("name the benchmark or the kernel file to profile, such as: gpuci-app profile kernel.cu");
     prepareOutputs(options);
     Options narrowed = options;
     narrowed.selection.firstCases = true;

@@ -19,10 +19,10 @@ void addOutputs(const Flags& flags, Options& options)
     flags.flag("-v,--verbose", options.verbose, "Show more columns, and what compilers and kernels print");
 }
 
-Flag addSelection(const Flags& flags, Options& options, const char* subjectsHelp)
+void addSelection(const Flags& flags, Options& options, const char* subjectsHelp)
 {
     Selection& selection = options.selection;
-    const Flag subjects = flags.list("subjects", "FILE|GLOB|NAME", selection.subjects, subjectsHelp);
+    flags.list("subjects", "FILE|GLOB|NAME", selection.subjects, subjectsHelp);
     addTargetChoice(flags, options);
     flags.text("--kernel", "NAME", selection.kernel, "The kernel to time, such as 'tiled<16, float>'");
     flags.list("--arg", "NAME=VALUE", selection.arguments, "A scalar, or a buffer's NAME.size, .fill, .role or .type");
@@ -32,7 +32,6 @@ Flag addSelection(const Flags& flags, Options& options, const char* subjectsHelp
     flags.list("--param", "NAME=VALUE", selection.params, "Only this matrix value; may be repeated");
     flags.list("--variant", "NAME", selection.variants, "Only this variant; may be repeated");
     flags.value("--timeout", "SECONDS", options.settings.timeout, asSeconds, "For each case in each process (default 120)");
-    return subjects;
 }
 
 void addMeasuring(const Flags& flags, Options& options)

@@ -8,8 +8,7 @@
 namespace gpuci {
 
 void addTargetChoice(const Flags& flags, Options& options);
-/// Returns the subjects.
-Flag addSelection(
+void addSelection(
     const Flags& flags, Options& options, const char* subjectsHelp = "Kernel files or benchmarks; by default all of the project's");
 void addArchitectures(const Flags& flags, Options& options);
 void addMeasuring(const Flags& flags, Options& options);

@@ -83,7 +83,7 @@ void Syntax::addRunning()
 void Syntax::addExplaining()
 {
     const Flags profile = add(m_root, "profile", commands::profile, "Time one case, then show with Nsight Compute what bounds it");
-    addSelection(profile, m_options, "A kernel file or a benchmark; of each variant it takes the first case").required();
+    addSelection(profile, m_options, "A kernel file or a benchmark (required); of each variant it takes the first case");
     addMeasuring(profile, m_options);
     addOutputs(profile, m_options);
     addBaselineChoice(profile, m_options, "Profile this baseline too, and show what differs from it");

@@ -61,7 +61,7 @@ public:
 private:
     Cell number(int value) const { return {text("{:>{}} ", value > 0 ? QString::number(value) : QString(), m_digits), Tone::Faint}; }
 
-    /// A line that is too long goes on below, since what changed may be at its end.
+    /// A changed line that is too long goes on below, since the change may be at its end.
     std::vector<Pieces> wrapped(const DiffLine& line, bool before) const
     {
         const bool alone = line.kind == DiffLine::Kind::Added || line.kind == DiffLine::Kind::Removed;
@@ -70,6 +70,8 @@ private:
         qsizetype room = width;
         for (const auto& [words, changed] : piecesOf(line, before)) {
             for (QString rest = report::printable(words); !rest.isEmpty();) {
+                if (line.kind == DiffLine::Kind::Same && rest.size() > width)
+                    rest = rest.first(width - 1) + u'…';
                 if (room == 0) {
                     rows.emplace_back();
                     room = width;

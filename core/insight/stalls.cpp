@@ -28,7 +28,7 @@ StallWords stallWords(const QString& reason)
         {"misc", {"Other", "Other reasons in the hardware."}},
     };
     const auto found = known.find(reason);
-    return found != known.end() ? found->second : StallWords{QString(reason).replace('_', ' '), {}};
+    return found != known.end() ? found->second : StallWords{reason, {}};
 }
 
 } // namespace gpuci

@@ -90,6 +90,12 @@ std::vector<Fact> profileNotes(const ProfileSheet& sheet)
             add(column, "On the roofline: ", place->words() + '.');
         add(column, "For Nsight Compute: ", column.report);
     }
+    QStringList headings;
+    for (const ProfileSheet::Column& column : sheet.columns)
+        headings << column.heading;
+    for (Fact& note : notes)
+        if (headings.size() > 2 && note.name == headings.join("; "))
+            note.name = "all";
     return notes;
 }
 

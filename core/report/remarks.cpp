@@ -64,7 +64,9 @@ public:
 private:
     void addAboutBuild(const CaseResult& row)
     {
-        if (const QString causes = causeWords(differencesFromCounterpart(row)); !causes.isEmpty())
+        std::vector<Difference> differences = differencesFromCounterpart(row);
+        std::erase_if(differences, isHash);
+        if (const QString causes = causeWords(differences); !causes.isEmpty())
             add(row, {Topic::Reason, causes, Tone::Plain});
         if (!row.code.hash.isEmpty() && row.code.hash == row.counterpart->code.hash)
             add(row, {Topic::Note, "its generated code is the same as the baseline's", Tone::Plain});

@@ -15,11 +15,6 @@ bool isOfMachine(const Difference& difference)
     return fields.contains(difference.field);
 }
 
-bool isHash(const Difference& difference)
-{
-    return difference.field == "code" || difference.field == "source";
-}
-
 QString describe(const Difference& difference)
 {
     const qsizetype shown = isHash(difference) ? 8 : -1;
@@ -54,6 +49,11 @@ QString verdictWords(const Comparison& comparison)
 QString intervalWords(const Estimate& change)
 {
     return change.low && change.high ? text("{} to {}", formatChange(*change.low), formatChange(*change.high)) : QString();
+}
+
+bool isHash(const Difference& difference)
+{
+    return difference.field == "code" || difference.field == "source";
 }
 
 QString causeWords(const std::vector<Difference>& differences)

@@ -16,6 +16,8 @@ QString verdictWords(const Comparison& comparison);
 /// "+4.10% to +5.90%", or nothing for one process.
 QString intervalWords(const Estimate& change);
 
+/// It only says that the code or the source changed.
+bool isHash(const Difference& difference);
 /// What differs from the baseline in the code and its launch: "registers 32 -> 64, spills 0 B -> 96 B".
 QString causeWords(const std::vector<Difference>& differences);
 QString causeWords(const Comparison& comparison);

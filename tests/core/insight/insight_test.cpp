@@ -142,7 +142,7 @@ private Q_SLOTS:
         QCOMPARE(headingsOf(sheets[1]), "k N=64 variant=padded: a100|h100");
         QCOMPARE(lineOf(sheets[1], "Spills"), "8 B!|8 B!");
         QCOMPARE(lineOf(sheets[1], "Theoretical"), "50%|50%");
-        VERIFY_CONTAINS(render(Format::Markdown, run), "- `a100; h100`: ncu was not found\n");
+        VERIFY_CONTAINS(render(Format::Markdown, run), "- `all`: ncu was not found\n");
     }
 
     void reportShowsAStoredProfileAgain()
@@ -157,7 +157,7 @@ private Q_SLOTS:
                      "1 line changed", "STG 1", "One element"})
                 VERIFY_CONTAINS(report, words);
         VERIFY_CONTAINS(shown.text, QRegularExpression("Of limit.*\n.* 20% .*passed, sanitized"));
-        VERIFY_CONTAINS(shown.text, "\n2 out[y * n + x] = in[y * n + | 2 out[x * n + y] = in[y * n \n");
+        VERIFY_CONTAINS(shown.text, "\n2 out[y * n + x] = in[y * n  | 2 out[x * n + y] = in[y * n +\n  + x];  ");
         VERIFY_CONTAINS(box.read("r.md"), " ```diff\n  // One element\n -out[y * n + x] = in[y * n + x];\n +out[x * n + y]");
         VERIFY_CONTAINS(box.read("r.md"), "| `transpose N=4096` | `h100` | 20% | memory | 200 GB/s (measured) |");
         VERIFY_CONTAINS(box.read("r.html"), "out[<mark>x</mark> * n + <mark>y</mark>]");
