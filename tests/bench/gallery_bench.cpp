@@ -1,12 +1,13 @@
 // Saves a picture of every result view, to be looked at: gallery_bench FOLDER [GPUS [light|dark [long|short [WIDTH HEIGHT]]]].
 // QT_SCALE_FACTOR=2 gives them at twice the resolution. The data is made up, but for the pictures named h100.
 
+#include "tests/views/scripted_profiles.h"
 #include "tests/views/scripted_runs.h"
 #include "views/results/results_pane.h"
 #include "views/results/view.h"
 
+#include <QAbstractButton>
 #include <QApplication>
-#include <QCheckBox>
 #include <QSignalSpy>
 #include <QTableView>
 #include <QTemporaryDir>
@@ -57,13 +58,13 @@ struct Gallery {
         QCoreApplication::processEvents();
     }
 
-    void toggle(const QString& name) { pane.findChild<QCheckBox*>(name)->click(); }
+    void toggle(const QString& name) { pane.findChild<QAbstractButton*>(name)->click(); }
 
     void save(Tab tab, const QString& name)
     {
         pane.showTab(tab);
         for (int round = 0; round < 5; ++round) // nested layouts settle one by one
-            QTest::qWait(tab == Tab::History ? 200 : 5);
+            QTest::qWait(tab == Tab::History || tab == Tab::Difference ? 200 : 5);
         pane.grab().save(text("{}/{}.png", folder, name));
     }
 };
@@ -87,7 +88,7 @@ int main(int argc, char** argv)
     gallery.save(Tab::Overview, "empty");
 
     script.record(18);
-    Run run = script.regression();
+    Run run = testing::explained(script.regression());
     gallery.show(run);
     gallery.save(Tab::Overview, "overview");
     gallery.toggle("GPUs side by side");
@@ -105,6 +106,13 @@ int main(int argc, char** argv)
     gallery.choose("Form", "Histogram");
     gallery.save(Tab::Regressions, "regressions");
     gallery.save(Tab::History, "history");
+    gallery.save(Tab::Roofline, "roofline");
+    gallery.save(Tab::Profile, "profile");
+    gallery.toggle("Variants");
+    gallery.save(Tab::Profile, "profile-case");
+    gallery.save(Tab::Difference, "source");
+    gallery.toggle("Generated code");
+    gallery.save(Tab::Difference, "generated-code");
     gallery.save(Tab::Sweep, "sweep-times");
     gallery.choose("Figure to plot", "yardstick");
     gallery.save(Tab::Sweep, "sweep-yardstick");
@@ -118,6 +126,7 @@ int main(int argc, char** argv)
     gallery.save(Tab::Samples, "samples");
     for (const QString ending : {"svg", "pdf"})
         gallery.pane.savePlot(text("{}/samples.{}", gallery.folder, ending));
+    gallery.save(Tab::Profile, "not-profiled");
 
     gallery.show(recordedOnH100());
     gallery.choose("caseChooser", "saxpy1M");

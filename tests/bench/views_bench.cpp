@@ -1,5 +1,6 @@
 // How the result views cope with a large run: views_bench [CASES]. Each case has 1,000 samples, and as many of its baseline.
 
+#include "tests/views/scripted_profiles.h"
 #include "tests/views/scripted_runs.h"
 #include "views/results/results_pane.h"
 #include "views/results/view.h"
@@ -28,7 +29,7 @@ double milliseconds(const QElapsedTimer& timer)
     return static_cast<double>(timer.nsecsElapsed()) / 1e6;
 }
 
-/// Benchmarks of 5 sizes and 5 tiles on each GPU, a tenth of them slower than their baseline.
+/// Benchmarks of 5 sizes and 5 tiles on each GPU, all profiled, a tenth of them slower than their baseline. Each has 1,000 lines of source.
 std::shared_ptr<const Run> largeRun(int cases)
 {
     testing::RunScript script(gpus);
@@ -40,10 +41,18 @@ std::shared_ptr<const Run> largeRun(int cases)
         const Parameters params{{"N", QString::number(n)}, {"TILE", QString::number(4 << (i / gpus / 5 % 5))}};
         baseline.push_back(script.row(text("kernel{}", benchmark), params, i % gpus, n * 1e-7));
         run.results.push_back(script.row(text("kernel{}", benchmark), params, i % gpus, n * (benchmark % 10 == 0 ? 1.05e-7 : 1e-7)));
-        run.results.back().bytes = n * 1e5;
+        CaseResult& row = run.results.back();
+        std::tie(row.bytes, row.flops, row.source) =
+            std::tuple(n * 1e5 / (1 + (i % 7)), n * 1e3 * (1 + (i % 997)), text("kernel{}.cu", benchmark));
+        row.device.ceilings = Ceilings{3e12, 60e12, 30e12};
+        row.profile = testing::scriptedProfile(row, false);
+        row.counterpart = Counterpart{row.code, row.launch, row.profile};
     }
     run.comparison = compare(baseline, run.results, {});
     run.comparison->baseline = "main";
+    for (int benchmark = 0; benchmark * gpus * 25 < cases; ++benchmark)
+        run.comparison->changedFiles.push_back(
+            {text("kernel{}.cu", benchmark), testing::scriptedListing(500, false), testing::scriptedListing(500, true)});
     return std::make_shared<const Run>(std::move(run));
 }
 
@@ -108,14 +117,15 @@ void timeSelections(ResultsPane& pane)
     auto* chooser = pane.findChild<QComboBox*>("caseChooser");
     const auto* tabs = pane.findChild<QTabBar*>();
     for (int tab = tabs->count() - 1; tab >= 0; --tab) {
-        // The history is read on another thread, so that view redraws later.
+        // The history is read, and a difference aligned, on another thread, so those views redraw later.
         const bool history = static_cast<ResultsPane::Tab>(tab) == ResultsPane::Tab::History;
+        const bool later = history || static_cast<ResultsPane::Tab>(tab) == ResultsPane::Tab::Difference;
         QSignalSpy redrawn(pane.findChild<View*>(tabs->tabText(tab)), &View::redrawn);
         const auto untilRedrawn = [&](const std::function<void()>& change) {
             redrawn.clear();
             return timed([&] {
                 change();
-                if (history && redrawn.isEmpty())
+                if (later && redrawn.isEmpty())
                     redrawn.wait();
             });
         };

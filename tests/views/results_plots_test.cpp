@@ -164,8 +164,9 @@ private Q_SLOTS:
         QVERIFY(plot.chart().caption.startsWith("4 to "));
         pane.choose("caseChooser", "softmax");
         QVERIFY(std::ranges::find_if(plot.chart().lanes, &Lane::selected)->label == "softmax");
+        pane.resize(980, 800);
         pane.toggle("Hide unchanged");
-        QCOMPARE(plot.chart().lanes.size(), 9U);
+        QTRY_COMPARE(plot.chart().lanes.size(), 9U);
     }
 
     void sweepDrawsLinesAndAHeatMap()

@@ -324,6 +324,8 @@ private Q_SLOTS:
                 std::tie(row.benchmark, row.params) =
                     std::pair(name, Parameters{{"N", QString::number(&processes - odd.data())}, {"M", "x"}});
                 row.metrics.emplace_back().processes = processes;
+                std::tie(row.bytes, row.flops, row.device.ceilings) = std::tuple(1, 2, Ceilings{1, 1, {}});
+                row.profile.emplace();
             }
         }
         const Run before = run;
@@ -335,7 +337,8 @@ private Q_SLOTS:
         pane.toggle("Each process");
         for (size_t i = 0; i < odd.size(); ++i) {
             pane.choose("caseChooser", text("each N={}", i));
-            for (const Tab tab : {Tab::Overview, Tab::Samples, Tab::Regressions, Tab::Sweep, Tab::Distribution})
+            for (const Tab tab :
+                {Tab::Overview, Tab::Samples, Tab::Regressions, Tab::Sweep, Tab::Roofline, Tab::Profile, Tab::Distribution})
                 QVERIFY(pane.chart(tab).empty || pane.chart(tab).x.range.width() > 0);
             for (const QString form : {"Box", "Violin", "Cumulative", "Histogram"}) {
                 pane.choose("Form", form);

@@ -9,6 +9,7 @@
 #include <QApplication>
 #include <QCheckBox>
 #include <QSignalSpy>
+#include <QTabBar>
 #include <QTableView>
 #include <QTest>
 
@@ -78,8 +79,7 @@ public:
     {
         showTab(tab);
         QCoreApplication::processEvents();
-        const QStringList names{"Overview", "Distribution", "Samples", "Regressions", "Sweep", "History"};
-        return child<views::View>(names[static_cast<qsizetype>(tab)]).plot();
+        return child<views::View>(findChild<QTabBar*>()->tabText(static_cast<int>(tab))).plot();
     }
 
     const views::Chart& chart(Tab tab) { return plot(tab).chart(); }

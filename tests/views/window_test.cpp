@@ -2,30 +2,21 @@
 
 #include "core/result/result_json.h"
 #include "tests/support/cloud_sandbox.h"
-#include "tests/views/driving.h"
-#include "views/editor/editor_dock.h"
-#include "views/editor/editor_page.h"
+#include "tests/views/driven_window.h"
 #include "views/machines/machine_dialog.h"
-#include "views/machines/machine_model.h"
-#include "views/projects/benchmark_model.h"
 #include "views/projects/draft_form.h"
 #include "views/projects/kernel_dialog.h"
-#include "views/results/results_pane.h"
 #include "views/runs/baseline_box.h"
 #include "views/runs/export_menu.h"
-#include "views/window/main_window.h"
-#include "views/window/notices.h"
 
-#include <QAbstractItemModelTester>
 #include <QClipboard>
 #include <QCryptographicHash>
 #include <QDirIterator>
 #include <QFileDialog>
 #include <QInputDialog>
-#include <QLabel>
 #include <QMessageBox>
-#include <QMimeData>
 #include <QPointer>
+#include <QSignalSpy>
 #include <QTextBrowser>
 #include <QTreeWidget>
 
@@ -35,78 +26,6 @@ using namespace gpuci::views;
 
 namespace {
 
-class Window : public MainWindow {
-public:
-    explicit Window(const QString& path = {}, const QString& recording = "none")
-        : MainWindow(recording)
-    {
-        new QAbstractItemModelTester(&machines(), this);
-        new QAbstractItemModelTester(&benchmarks(), this);
-        start(path);
-        show();
-        if (!QTest::qWaitFor([this] { return machines().rowCount() > 0; }, 60'000))
-            throw std::runtime_error("the project was not read");
-    }
-
-    MachineModel& machines() const { return part<MachineModel>(*this); }
-    BenchmarkModel& benchmarks() const { return part<BenchmarkModel>(*this); }
-    std::shared_ptr<const Run> shown() const { return part<ResultsPane>(*this).run(); }
-    QString notice() const { return part<Notices>(*this).message(); }
-    QString headline() const { return part<QLabel>(*this, "headline").text(); }
-    QString stateOf(const QString& name) const { return machines().machine(machines().rowOf(name)).state().words; }
-    bool running() const { return part<Runner>(*this).running(); }
-
-    void tickOnly(const QString& benchmark) const
-    {
-        benchmarks().tickAll(false);
-        benchmarks().setData(benchmarks().findItems(benchmark).at(0)->index(), Qt::Checked, Qt::CheckStateRole);
-    }
-
-    void measureBriefly(int processes) const
-    {
-        trigger(*this, "runSettings");
-        const QDialog& dialog = awaitDialog(*this, "settingsDialog");
-        fill(dialog, {{"runs", "3"}, {"warmup", "1"}, {"processes", QString::number(processes)}});
-        pressSave(dialog);
-    }
-
-    /// The result of the run that `start` leads to.
-    Run resultOf(const std::function<void()>& start) const
-    {
-        const auto before = shown();
-        start();
-        if (!QTest::qWaitFor([&] { return !running() && ((shown() && shown() != before) || notice().startsWith("Cannot")); }, 800'000)
-            || shown() == before)
-            throw std::runtime_error("nothing ran: " + notice().toStdString());
-        return *shown();
-    }
-
-    Run runToEnd() const
-    {
-        return resultOf([this] { trigger(*this, "run"); });
-    }
-
-    CodeEdit& editText(const QString& file, const QString& before, const QString& after) const
-    {
-        CodeEdit& code = part<EditorDock>(*this).open({file})->code();
-        code.moveCursor(QTextCursor::Start);
-        if (!code.find(before))
-            throw std::runtime_error("the file lacks " + before.toStdString());
-        QTest::keyClicks(&code, after);
-        return code;
-    }
-
-    void drop(const QString& path)
-    {
-        QMimeData data;
-        data.setUrls({QUrl::fromLocalFile(path)});
-        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QDropEvent release({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QApplication::sendEvent(this, &enter);
-        QApplication::sendEvent(this, &release);
-    }
-};
-
 void addMachine(const Window& window, const RemoteSandbox& box)
 {
     trigger(window, "addMachine");
@@ -115,6 +34,13 @@ void addMachine(const Window& window, const RemoteSandbox& box)
     for (const QString& name : box.hostVariables.keys())
         part<QPlainTextEdit>(dialog, "env").appendPlainText(name + '=' + box.hostVariables[name]);
     pressSave(dialog);
+}
+
+void useScriptedDriver(RemoteSandbox& box)
+{
+    box.hostVariables.insert({{"GPUCI_WORK_DIR", sharedCache("host")}, {"NVCC", GPUCI_NVCC}, {"GPUCI_CUPTI", "off"},
+        {"PATH", GPUCI_SOURCE_DIR "/tests/support/scripted-driver:/usr/bin:/bin"},
+        {"LD_LIBRARY_PATH", GPUCI_BUILD_DIR "/tests/support/scripted-driver"}});
 }
 
 bool sleeps(const Sshd& server)
@@ -140,9 +66,7 @@ private Q_SLOTS:
         if (QString(GPUCI_NVCC).isEmpty())
             QSKIP("there is no nvcc");
         RemoteSandbox box;
-        box.hostVariables.insert({{"GPUCI_WORK_DIR", sharedCache("host")}, {"NVCC", GPUCI_NVCC}, {"GPUCI_CUPTI", "off"},
-            {"PATH", GPUCI_SOURCE_DIR "/tests/support/scripted-driver:/usr/bin:/bin"},
-            {"LD_LIBRARY_PATH", GPUCI_BUILD_DIR "/tests/support/scripted-driver"}});
+        useScriptedDriver(box);
         box.write("known_hosts", {});
         // On the scripted driver a kernel takes a microsecond for each block.
         box.write("k.cu", "__global__ void k(float* x, int n) { x[threadIdx.x] *= 2; }\n");
@@ -182,6 +106,14 @@ private Q_SLOTS:
         QCOMPARE(part<ResultsPane>(*window).currentTab(), ResultsPane::Tab::Regressions);
         QVERIFY(box.read("gpuci.yml").startsWith("# Ours\n"));
 
+        // A profile joins the run that shows, and adds none to the history.
+        const QString judged = window->shown()->id;
+        const Run profiled = window->resultOf([&] { trigger(*window, "profile"); });
+        QCOMPARE(profiled.id, judged);
+        QVERIFY(rowOf(profiled, "k").profile && rowOf(profiled, "k").counterpart);
+        EVENTUALLY(part<QLabel>(*window, "bound").isVisible());
+        QCOMPARE(part<QLabel>(*window, "bound").text(), rowOf(profiled, "k").profile.value().problem);
+
         window->benchmarks().tickAll(true);
         trigger(*window, "run");
         EVENTUALLY(sleeps(box.server));
@@ -220,6 +152,34 @@ private Q_SLOTS:
         click(awaitDialog<QMessageBox>(*window), "confirm");
         EVENTUALLY(part<BaselineBox>(*window).currentText() == "Nothing");
         QVERIFY(!QFile::exists(box.path(".gpuci/baselines/main.json")));
+    }
+
+    void aSanitizersFindingLandsOnItsLine()
+    {
+        if (QString(GPUCI_NVCC).isEmpty())
+            QSKIP("there is no nvcc");
+        RemoteSandbox box;
+        useScriptedDriver(box);
+        box.hostVariables["COMPUTE_SANITIZER"] = box.path("sanitizer");
+        writeScript(box.path("sanitizer"),
+            "printf '========= %s\\n' 'Invalid __global__ write of size 4 bytes' '    at k(float *, int)+0x70 in k.cu:3' >\"$2\"");
+        box.write("k.cu", "__global__ void k(float* x, int n)\n{\n    x[n] = 1;\n}\n");
+        box.project("[{name: k, source: k.cu, args: {n: 64}, grid: 1, block: 64}]");
+        becomeUserOf(box);
+        const Window window(box.path());
+        window.measureBriefly(1);
+        trigger(window, "runSettings");
+        const QDialog& dialog = awaitDialog(window, "settingsDialog");
+        part<QAbstractButton>(dialog, "sanitize").setChecked(true);
+        pressSave(dialog);
+        VERIFY_CONTAINS(window.runToEnd().command, "--sanitize");
+        VERIFY_CONTAINS(window.notice(), "k.cu:3: memcheck");
+        click(window, "showInEditor");
+        VERIFY_CONTAINS(part<CodeEdit>(window).diagnosticOn(3).value().message, "Invalid __global__ write");
+
+        writeScript(box.path("sanitizer"), "echo '========= ERROR SUMMARY: 0 errors' >\"$2\"");
+        window.runToEnd();
+        EVENTUALLY(part<QLabel>(window, "method").text().contains("sanitized"));
     }
 
     void asksOnlyWhenTheUserStartedIt()
@@ -290,6 +250,15 @@ private Q_SLOTS:
         QCOMPARE(window.resultOf([&] { trigger(window, "stop"); }).rents.size(), 1U);
         QCOMPARE(user.fleet()->left(), 0);
         EVENTUALLY(!rentals.isVisible());
+
+        trigger(window, "run");
+        click(awaitDialog(window, "priceDialog"), "confirm");
+        EVENTUALLY(sleeps(user.sshd) && rentals.isVisible());
+        trigger(window, "terminateRental");
+        click(awaitDialog<QMessageBox>(window), "confirm");
+        EVENTUALLY(window.notice().startsWith("Terminated runpod") && !rentals.isVisible());
+        QCOMPARE(user.fleet()->left(), 0);
+        QCOMPARE(window.resultOf([&] { trigger(window, "stop"); }).rents.at(0).problem, "");
     }
 
     void firstStartIsOneClickFromAResult()
@@ -349,7 +318,8 @@ private Q_SLOTS:
         box.write("gpuci.yml", box.read("gpuci.yml") + "  - {name: other, source: other.cl, args: {n: 256}}\n");
         EVENTUALLY(window.benchmarks().rowCount() == 2);
 
-        window.measureBriefly(1);
+        window.measureBriefly(2);
+        const QSignalSpy glimpses(&part<Runner>(window), &Runner::glimpsed);
         trigger(window, "watch");
         const Run all = window.runToEnd();
         QCOMPARE(all.results.size(), 3U);
@@ -365,6 +335,17 @@ private Q_SLOTS:
 
         QCOMPARE(window.resultOf([&] { box.write("scale.cl", scaling); }).results.at(0).status, Status::Pass);
         QVERIFY(!code.diagnosticOn(4) && window.notice().isEmpty());
+        QVERIFY(!glimpses.isEmpty());
+
+        // Counters are never set beside the times of other code.
+        trigger(window, "watch");
+        EVENTUALLY(part<ResultsPane>(window).selected()->status == Status::Pass);
+        const QString watched = window.shown()->id;
+        QCOMPARE(window.resultOf([&] { trigger(window, "profile"); }).id, watched);
+        box.replace("scale.cl", "*= a", "+= a");
+        const Run changed = window.resultOf([&] { trigger(window, "profile"); });
+        QVERIFY(changed.id != watched && changed.results.size() == 1);
+        VERIFY_CONTAINS(window.notice(), "have changed");
     }
 
     void badFilesAreNamed()

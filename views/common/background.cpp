@@ -19,6 +19,14 @@ void Background::drop()
     m_awaited = 0;
 }
 
+void Background::dispose(std::shared_ptr<const void> garbage)
+{
+    if (!garbage)
+        return;
+    const auto bin = std::make_shared<std::shared_ptr<const void>>(std::move(garbage));
+    start([bin](const std::stop_token& /*stop*/) { return std::exchange(*bin, nullptr) != nullptr; }, [](bool) {}, [](const QString&) {});
+}
+
 void Background::launch(const std::function<Outcome(const std::stop_token&)>& work, const Failed& failed)
 {
     stop();

@@ -38,6 +38,8 @@ public:
     /// The same, and its outcome is dropped.
     void drop();
     bool busy() const { return m_awaited != 0; }
+    /// Lets go of something on another thread, where a slow destructor stalls nobody.
+    void dispose(std::shared_ptr<const void> garbage);
 
 private:
     using Outcome = std::function<void()>;

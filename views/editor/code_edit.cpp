@@ -2,7 +2,6 @@
 
 #include "views/theme/theme.h"
 
-#include <QFontDatabase>
 #include <QPainter>
 #include <QRegularExpression>
 #include <QScrollBar>
@@ -24,7 +23,7 @@ CodeEdit::CodeEdit(Highlighter::Language language, QWidget* parent)
     , m_gutter(new QWidget(this))
     , m_highlighter(new Highlighter(language, document()))
 {
-    setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    setFont(fixedFont());
     setLineWrapMode(NoWrap);
     setFrameShape(NoFrame);
     setAcceptDrops(false); // a dropped file is the window's to open

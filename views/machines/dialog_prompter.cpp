@@ -4,9 +4,9 @@
 #include "remote/text.h"
 #include "views/common/background.h"
 #include "views/common/widgets.h"
+#include "views/theme/theme.h"
 
 #include <QDialogButtonBox>
-#include <QFontDatabase>
 #include <QLineEdit>
 #include <QPointer>
 #include <QPushButton>
@@ -44,9 +44,7 @@ QDialog* makeQuestion(QWidget* parent, const QString& name, const QString& title
 QLabel* heading(const QString& words)
 {
     QLabel* label = plainLabel(words);
-    QFont font = label->font();
-    font.setBold(true);
-    label->setFont(font);
+    label->setFont(bold(label->font()));
     return label;
 }
 
@@ -56,7 +54,7 @@ QLabel* verbatim(const QString& words, const QString& name)
     label->setObjectName(name);
     label->setWordWrap(false);
     label->setIndent(16);
-    label->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    label->setFont(fixedFont());
     return label;
 }
 

@@ -1,6 +1,6 @@
 #include "views/machines/machine_delegate.h"
 
-#include "views/common/icons.h"
+#include "views/theme/icons.h"
 
 #include <QPainter>
 #include <QWidget>
@@ -52,13 +52,11 @@ void MachineDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
     const QRect mark(right.left() - side - padding, first.center().y() - (side / 2) + 1, side, side);
     first.setRight(mark.left() - padding);
 
-    QFont bold = option.font;
-    bold.setBold(true);
     const QColor faint = toneColour(Tone::Faint, palette);
     painter->save();
     icon(state.icon, state.tone).paint(painter, mark);
     drawWords(painter, right, state.words, option.font, toneColour(state.tone, palette), Qt::ElideNone);
-    drawWords(painter, first, machine.target.name, bold, palette.color(QPalette::Text), Qt::ElideMiddle);
+    drawWords(painter, first, machine.target.name, bold(option.font), palette.color(QPalette::Text), Qt::ElideMiddle);
     drawWords(painter, first, machine.target.tags.join(", "), option.font, faint, Qt::ElideRight);
     drawWords(painter, second, machine.summary(), option.font, faint, Qt::ElideRight);
     painter->restore();

@@ -1,9 +1,9 @@
 #include "views/machines/machine_dialog.h"
 
 #include "remote/cloud/credentials.h"
-#include "views/common/icons.h"
 #include "views/common/widgets.h"
 #include "views/theme/banner.h"
+#include "views/theme/icons.h"
 
 #include <QCheckBox>
 #include <QComboBox>

@@ -1,12 +1,12 @@
 #include "views/machines/machines_dock.h"
 
 #include "core/store/inventory.h"
-#include "views/common/icons.h"
 #include "views/common/widgets.h"
 #include "views/machines/import_dialog.h"
 #include "views/machines/machine_delegate.h"
 #include "views/machines/machine_dialog.h"
 #include "views/machines/rentals_panel.h"
+#include "views/theme/icons.h"
 
 #include <QEvent>
 #include <QListView>

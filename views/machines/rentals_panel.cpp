@@ -3,7 +3,7 @@
 #include "remote/cloud/quote.h"
 #include "remote/text.h"
 #include "views/common/widgets.h"
-#include "views/theme/theme.h"
+#include "views/theme/icons.h"
 
 #include <QHeaderView>
 #include <QTreeWidget>
@@ -14,7 +14,7 @@ namespace gpuci::views {
 RentalsPanel::RentalsPanel(QWidget* parent)
     : QWidget(parent)
     , m_list(new QTreeWidget)
-    , m_terminate(makeAction(this, {"terminateRental", "Terminate…"}, [this] { terminateSelected(); }))
+    , m_terminate(makeAction(this, {"terminateRental", "Terminate…", icon("stop", Tone::Bad)}, [this] { terminateSelected(); }))
 {
     m_list->setObjectName("rentals");
     m_list->setAccessibleName("Rented machines");
@@ -27,7 +27,7 @@ RentalsPanel::RentalsPanel(QWidget* parent)
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(m_list);
-    layout->addWidget(buttonRow({m_terminate}, Qt::ToolButtonTextOnly));
+    layout->addWidget(buttonRow({m_terminate}, Qt::ToolButtonTextBesideIcon));
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     connect(&m_tick, &QTimer::timeout, this, &RentalsPanel::refresh);
     m_tick.start(1000);
@@ -36,7 +36,8 @@ RentalsPanel::RentalsPanel(QWidget* parent)
 
 void RentalsPanel::refresh()
 {
-    const std::vector<remote::LiveRental> rentals = remote::recordedRentals();
+    std::vector<remote::LiveRental> rentals = remote::recordedRentals();
+    std::erase_if(rentals, [this](const remote::LiveRental& rental) { return m_terminated.contains(rental.name); });
     const QVariant selected = m_list->currentIndex().siblingAtColumn(0).data(Qt::UserRole);
     m_list->clear();
     for (const remote::LiveRental& rental : rentals) {
@@ -75,8 +76,10 @@ void RentalsPanel::reap(const std::function<remote::Reaped(const std::stop_token
         work,
         [this](const remote::Reaped& reaped) {
             QStringList ended;
-            for (const remote::LiveRental& rental : reaped.ended)
+            for (const remote::LiveRental& rental : reaped.ended) {
                 ended << text("{} {}", rental.provider, rental.instance);
+                m_terminated << rental.name;
+            }
             if (!ended.isEmpty())
                 Q_EMIT told(text("Terminated {}.", ended.join(", ")));
             if (!reaped.problems.isEmpty())

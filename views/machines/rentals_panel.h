@@ -32,6 +32,7 @@ private:
 
     QTreeWidget* m_list;
     QAction* m_terminate;
+    QStringList m_terminated; ///< These stay in the ledger until their run notices.
     QTimer m_tick;
     Background m_reaping;
 };

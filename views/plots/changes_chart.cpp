@@ -6,11 +6,6 @@
 
 namespace gpuci::views {
 
-Tone toneOf(Verdict verdict)
-{
-    return std::array{Tone::Plain, Tone::Good, Tone::Bad, Tone::Doubtful, Tone::Doubtful, Tone::Faint}[static_cast<size_t>(verdict)];
-}
-
 QString signedVerdict(Verdict verdict)
 {
     return text("{} {}", std::array{"=", "✓", "✕", "?", "≠", "+"}[static_cast<size_t>(verdict)], verdictWords(verdict));

@@ -5,7 +5,6 @@
 
 namespace gpuci::views {
 
-Tone toneOf(Verdict verdict);
 /// The verdict behind a sign of its own shape: "✕ slower".
 QString signedVerdict(Verdict verdict);
 /// "10.00 µs → 10.50 µs: +5.00% (95% interval +4.10% to +5.90%)", or nothing if no change was measured.

@@ -28,6 +28,11 @@ Extent Axis::pieceAt(double near) const
     return pieces.empty() ? range : pieces[pieceNear(pieces, near)];
 }
 
+Trace ring(std::vector<QPointF> points, const Look& look)
+{
+    return {.points = std::move(points), .swatch = {.colour = look.ink(), .marker = Marker::Circle, .hollow = true}, .markerSize = 17};
+}
+
 QColor inkOn(const QColor& fill)
 {
     return qGray(fill.rgb()) < 108 ? Qt::white : Qt::black;

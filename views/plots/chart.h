@@ -77,6 +77,7 @@ struct Label {
     QString text;
     QColor colour;
     Qt::Alignment side = Qt::AlignRight | Qt::AlignBottom;
+    bool ofMarker = false; ///< It takes whichever side is clear of markers and lines. Of those with the same words, one is drawn.
 };
 
 /// A named strip across the plot. The nth lies at y = n, counted downwards.
@@ -124,6 +125,9 @@ inline Rule level(double y, const QPen& pen, Extent x = everywhere)
 {
     return {x, {y, y}, pen};
 }
+
+/// Marks these points as selected.
+Trace ring(std::vector<QPointF> points, const Look& look);
 
 /// Black or white, whichever reads better on `fill`.
 QColor inkOn(const QColor& fill);

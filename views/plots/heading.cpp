@@ -10,12 +10,6 @@ namespace {
 
 constexpr double spacing = 14;
 
-QFont bold(QFont font)
-{
-    font.setBold(true);
-    return font;
-}
-
 double widthOf(const Swatch& swatch)
 {
     return swatch.line != Qt::NoPen && !swatch.fill.isValid() ? 30 : 17;
@@ -72,8 +66,8 @@ double Heading::layOutLegend(const std::vector<LegendEntry>& legend, double top,
         const LegendEntry& entry = legend[i];
         // Where one target has several devices, only the detail tells them apart.
         const bool full = whole <= width || std::ranges::count(legend, entry.name, &LegendEntry::name) > 1;
-        const QString name =
-            metrics.elidedText((full ? longName(entry) : entry.name).simplified(), Qt::ElideMiddle, whole <= width ? width : width / 3.6);
+        const QString name = metrics.elidedText((full ? longName(entry) : entry.name).simplified(), Qt::ElideMiddle,
+            whole <= width ? width : (width / 3) - widthOf(entry.swatch) - spacing);
         const double needed = widthOf(entry.swatch) + metrics.horizontalAdvance(name);
         const QString rest = text("and {} more", legend.size() - i);
         if (lines == mostLines && next.x() + needed + (i + 1 < legend.size() ? spacing + metrics.horizontalAdvance(rest) : 0) > width) {

@@ -49,7 +49,9 @@ Hint hintFor(const Trend& trend, size_t i)
     return {lines.join('\n') + "\nClick to open this run; Ctrl+click to mark it for comparing", point.run->id};
 }
 
-void addShifts(Chart& chart, const Trend& trend, const std::vector<QPointF>& points, bool named, const Look& look)
+enum class Naming { None, Beside, Above };
+
+void addShifts(Chart& chart, const Trend& trend, const std::vector<QPointF>& points, Naming naming, const Look& look)
 {
     for (size_t i = 0; i < trend.shifts.size(); ++i) {
         const LevelShift& shift = trend.shifts[i];
@@ -62,13 +64,18 @@ void addShifts(Chart& chart, const Trend& trend, const std::vector<QPointF>& poi
         const double end = i + 1 < trend.shifts.size() ? points[trend.shifts[i + 1].position].x() - 0.5 : points.back().x();
         chart.rules.push_back(level(shift.after, flat, {x, end}));
         chart.rules.push_back(upright(x, QPen(colour, 2.5), {shift.before, shift.after}));
-        if (!named)
+        if (naming == Naming::None)
             continue;
         const QString commit = trend.series.points[shift.position].run->commit.hash.left(7);
-        chart.labels.push_back({{x, std::max(shift.before, shift.after)},
-            text("{} {}{}", formatChange((shift.after / shift.before) - 1), worse ? "worse" : "better",
-                commit.isEmpty() ? commit : " at " + commit),
-            colour, Qt::AlignTop | (shift.after > shift.before ? Qt::AlignLeft : Qt::AlignRight)});
+        const QString words = text("{} {}{}", formatChange((shift.after / shift.before) - 1), worse ? "worse" : "better",
+            commit.isEmpty() ? commit : " at " + commit);
+        const double top = std::max(shift.before, shift.after);
+        if (naming == Naming::Beside) {
+            chart.labels.push_back({{x, top}, words, colour, Qt::AlignTop | (shift.after > shift.before ? Qt::AlignLeft : Qt::AlignRight)});
+        } else {
+            chart.rules.push_back(upright(x, QPen(colour, 1, Qt::DotLine), {top, HUGE_VAL}));
+            chart.labels.push_back({{x, HUGE_VAL}, words + " on " + trend.gpu().name(), colour});
+        }
     }
 }
 
@@ -81,7 +88,7 @@ Chart historyChart(
     const Places places = layOutRuns(chart.x, trends);
     chart.y = axisFor(trends.front()->metric());
     Extent range;
-    Trace rings{.swatch = {look.ink(), Marker::Circle, Qt::NoPen, {}, true}, .markerSize = 15};
+    Trace rings = ring({}, look);
     for (auto here = trends.begin(); here != trends.end(); ++here) {
         const Trend* trend = *here;
         // A GPU has several series if its timer, cache state or inputs changed on the way.
@@ -96,7 +103,12 @@ Chart historyChart(
                 rings.points.push_back(trace.points.back());
         }
         trace.hint = [trend](size_t i) { return hintFor(*trend, i); };
-        addShifts(chart, *trend, trace.points, trends.size() <= 3 || trend->gpu() == focus, look);
+        // Between several lines there is no room for words.
+        addShifts(chart, *trend, trace.points,
+            trends.size() == 1          ? Naming::Beside
+                : trend->gpu() == focus ? Naming::Above
+                                        : Naming::None,
+            look);
         chart.legend.push_back({trace.swatch, trend->gpu().name(), count > 1 ? text("set-up {}", nth + 1) : trend->gpu().detail()});
         chart.traces.push_back(std::move(trace));
     }
@@ -105,7 +117,7 @@ Chart historyChart(
     chart.traces.push_back(std::move(rings));
     chart.y.log = range.low > 0 && range.high > 5 * range.low;
     // At least 4% tall, so that noise looks flat.
-    chart.y.range = chart.y.log ? Extent{range.low / 1.2, range.high * 1.4} : range.padded(0.16, 0.04);
+    chart.y.range = chart.y.log ? Extent{range.low / 1.2, range.high * std::pow(range.high / range.low, 0.2)} : range.padded(0.2, 0.04);
     return chart;
 }
 

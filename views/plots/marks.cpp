@@ -1,8 +1,10 @@
 #include "views/plots/marks.h"
 
+#include "views/plots/labels.h"
 #include "views/theme/theme.h"
 
 #include <QPainter>
+#include <QSet>
 
 namespace gpuci::views {
 namespace {
@@ -15,11 +17,6 @@ double shareOf(double value, const Extent& view, bool log)
     if (log)
         return value > 0 ? std::log(value / view.low) / std::log(view.high / view.low) : -HUGE_VAL;
     return (value - view.low) / view.width();
-}
-
-bool inView(const QPointF& point, const Frame& frame)
-{
-    return frame.x.holds(point.x()) && frame.y.holds(point.y());
 }
 
 void drawRule(QPainter& painter, const Rule& rule, const Frame& frame)
@@ -53,34 +50,23 @@ void drawBreaks(QPainter& painter, const Chart& chart, const Frame& frame, const
     }
 }
 
-void drawLabels(QPainter& painter, const Chart& chart, const Frame& frame, const QPalette& palette)
+void drawMarkers(QPainter& painter, const Trace& trace, const Frame& frame)
 {
-    const QFontMetricsF metrics(painter.font());
-    const QRectF room = frame.area.adjusted(1, 1, -1, -1);
-    std::vector<QRectF> placed;
-    for (const Label& label : chart.labels) {
-        const QPointF at = frame.pixel(label.at);
-        if ((std::isfinite(label.at.x()) && !frame.x.holds(label.at.x())) || (std::isfinite(label.at.y()) && !frame.y.holds(label.at.y())))
-            continue;
-        const QString words = metrics.elidedText(label.text.simplified(), Qt::ElideRight, room.width() / 2);
-        QRectF box(0, 0, metrics.horizontalAdvance(words) + 6, metrics.height() + 1);
-        box.moveCenter(at);
-        const bool left = label.side.testFlag(Qt::AlignLeft) || (std::isfinite(label.at.x()) && at.x() + box.width() + 2 > room.right());
-        if (label.side.testAnyFlags(Qt::AlignLeft | Qt::AlignRight))
-            box.translate((left ? -1 : 1) * ((box.width() / 2) + 2), 0);
-        const double down = label.side.testFlag(Qt::AlignTop) ? -1 : 1;
-        box.translate(0, down * ((box.height() / 2) + 2));
-        box.moveLeft(std::max(room.left(), std::min(box.left(), room.right() - box.width())));
-        box.moveTop(std::max(room.top(), std::min(box.top(), room.bottom() - box.height())));
-        const auto free = [&] { return std::ranges::none_of(placed, [&](const QRectF& other) { return other.intersects(box); }); };
-        for (int tries = 0; tries < 3 && !free(); ++tries)
-            box.translate(0, down * (box.height() + 1));
-        if (!free() || !frame.area.contains(box))
-            continue;
-        placed.push_back(box);
-        painter.fillRect(box, withAlpha(palette.color(QPalette::Base), 0.8));
-        painter.setPen(label.colour);
-        painter.drawText(box, Qt::AlignCenter, words);
+    // Markers that would touch say no more than the line through them, and nor do those that lie on one another.
+    // Zooming brings them back.
+    const bool joined = trace.swatch.line != Qt::NoPen;
+    const auto seen = std::ranges::count_if(trace.points, [&](const QPointF& point) { return frame.x.holds(point.x()); });
+    const double apart = joined && static_cast<double>(seen) * trace.markerSize > frame.area.width() ? 60 : 0;
+    const double grain = seen > 100 ? trace.markerSize : 1;
+    QSet<QPoint> taken;
+    double last = -HUGE_VAL;
+    for (const QPointF& point : trace.points) {
+        const QPointF at = frame.pixel(point);
+        if (const QPoint cell = (at / grain).toPoint(); frame.shows(point) && std::abs(at.x() - last) >= apart && !taken.contains(cell)) {
+            drawMarker(painter, at, trace.markerSize, trace.swatch);
+            taken << cell;
+            last = at.x();
+        }
     }
 }
 
@@ -128,21 +114,9 @@ void drawMarks(QPainter& painter, const Chart& chart, const Frame& frame, const 
     for (const Rule& rule : chart.rules)
         if (rule.panel == frame.panel)
             drawRule(painter, rule, frame);
-    for (const Trace& trace : chart.traces) {
-        if (trace.panel != frame.panel || trace.swatch.marker == Marker::None || trace.swatch.marker == Marker::Dot)
-            continue;
-        // Markers that would touch say no more than the line through them. Zooming brings them back.
-        const bool joined = trace.swatch.line != Qt::NoPen;
-        const auto seen = std::ranges::count_if(trace.points, [&](const QPointF& point) { return frame.x.holds(point.x()); });
-        const double apart = joined && static_cast<double>(seen) * trace.markerSize > frame.area.width() ? 60 : 0;
-        double last = -HUGE_VAL;
-        for (const QPointF& point : trace.points) {
-            if (const QPointF at = frame.pixel(point); inView(point, frame) && std::abs(at.x() - last) >= apart) {
-                drawMarker(painter, at, trace.markerSize, trace.swatch);
-                last = at.x();
-            }
-        }
-    }
+    for (const Trace& trace : chart.traces)
+        if (trace.panel == frame.panel && trace.swatch.marker != Marker::None && trace.swatch.marker != Marker::Dot)
+            drawMarkers(painter, trace, frame);
     if (frame.panel == Panel::Main) {
         drawBreaks(painter, chart, frame, palette);
         drawLabels(painter, chart, frame, palette);
@@ -198,7 +172,7 @@ std::optional<Hit> hitAt(const QPointF& position, const Chart& chart, const Fram
         for (const Trace& trace : chart.traces) {
             for (size_t i = 0; trace.hint && trace.panel == frame.panel && i < trace.points.size(); ++i) {
                 const QPointF offset = frame.pixel(trace.points[i]) - position;
-                if (const double distance = QPointF::dotProduct(offset, offset); distance <= nearest && inView(trace.points[i], frame))
+                if (const double distance = QPointF::dotProduct(offset, offset); distance <= nearest && frame.shows(trace.points[i]))
                     std::tie(nearest, found, index) = std::tuple(distance, &trace, i);
             }
         }

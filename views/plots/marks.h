@@ -19,6 +19,7 @@ struct Frame {
     bool downwards = false;
     Panel panel = Panel::Main;
 
+    bool shows(const QPointF& point) const { return x.holds(point.x()) && y.holds(point.y()); }
     /// Infinities lie just outside the area.
     QPointF pixel(const QPointF& point) const;
     QRectF pixels(const Extent& across, const Extent& up) const;

@@ -18,6 +18,8 @@ public:
 
     void setChart(Chart chart);
     const Chart& chart() const;
+    /// What an empty chart shows. Its owner may add buttons.
+    EmptyState& emptyState() const { return *m_empty; }
     /// What is in view, and where.
     Frame frame() const;
     /// How many lanes of `chart` fit in the plot's height.

@@ -6,6 +6,7 @@
 #include "views/plots/distribution_chart.h"
 #include "views/plots/pictures.h"
 #include "views/plots/plot.h"
+#include "views/plots/roofline_chart.h"
 #include "views/plots/sweep_chart.h"
 
 namespace gpuci::views {
@@ -65,6 +66,7 @@ QString SvgPlotter::svg(Kind kind, const Run& run, std::span<const CaseResult* c
         return {};
     Chart chart = kind == Kind::Changes ? changesOf(summaries, run, look)
         : kind == Kind::Sweep           ? sweepOf(entries, look)
+        : kind == Kind::Roofline        ? rooflineChart(placeRows(summaries), nullptr, look)
                                         : distributionChart(entries, entries.front(), {}, look);
     if (chart.empty)
         return {};
@@ -77,8 +79,9 @@ QString SvgPlotter::svg(Kind kind, const Run& run, std::span<const CaseResult* c
     }
     const int panel = kind == Kind::Changes ? static_cast<int>(chart.lanes.size()) * Plot::laneHeight(m_canvas->fontMetrics())
         : kind == Kind::Sweep               ? 260
+        : kind == Kind::Roofline            ? 360
                                             : 170;
-    const int width = kind == Kind::Changes ? 900 : 600;
+    const int width = kind == Kind::Changes || kind == Kind::Roofline ? 900 : 600;
     const QSize size(width, m_canvas->roomAroundPanel(chart, width) + panel);
     m_canvas->setPalette(look.palette);
     m_canvas->setChart(std::move(chart));

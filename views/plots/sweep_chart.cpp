@@ -151,7 +151,7 @@ Chart lineChart(const Sweep& sweep, const Entry& anchor, const SweepOptions& opt
                         upright(point.x(), QPen(trace.swatch.colour, 1), {*value.low * measure.factor, *value.high * measure.factor}))
                     .capped = true;
             if (entry.row == anchor.row && options.lines != Lines::All)
-                chart.traces.push_back({.points = {point}, .swatch = {look.ink(), Marker::Circle, Qt::NoPen, {}, true}, .markerSize = 17});
+                chart.traces.push_back(ring({point}, look));
         }
         trace.markerSize = across.numeric ? 8 : 11;
         trace.hint = [measure, stops = line.stops](size_t i) { return measure.hint(stops[i].second); };

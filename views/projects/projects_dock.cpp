@@ -1,8 +1,8 @@
 #include "views/projects/projects_dock.h"
 
-#include "views/common/icons.h"
 #include "views/common/widgets.h"
 #include "views/theme/empty_state.h"
+#include "views/theme/icons.h"
 
 #include <QCheckBox>
 #include <QComboBox>

@@ -5,7 +5,6 @@
 #include "remote/text.h"
 #include "views/results/controls.h"
 
-#include <QFontDatabase>
 #include <QPlainTextEdit>
 #include <QVBoxLayout>
 
@@ -26,13 +25,14 @@ QString methodOf(const Entry& entry)
     QStringList facts;
     if (const Figure* figure = entry.figure) {
         const size_t processes = figure->processValues.size();
-        facts << text("{} from {} in {} {}", formatValue(figure->value.value, figure->metric->unit),
-            counted(static_cast<qsizetype>(figure->samples), "sample"), processes, processes == 1 ? "process" : "processes");
+        facts << text("{}{} from {} in {} {}", entry.row->provisional ? "Provisional: " : "",
+            formatValue(figure->value.value, figure->metric->unit), counted(static_cast<qsizetype>(figure->samples), "sample"), processes,
+            processes == 1 ? "process" : "processes");
     } else {
         facts << text("{}: {}", entry.row->label, statusWords(result));
     }
     const Code& code = result.code;
-    return joined(facts << named({}, result.cache, " cache") << named({}, result.timer, " timer")
+    return joined(facts << named({}, result.cache, " cache") << named({}, result.timer, " timer") << (result.sanitized ? "sanitized" : "")
                         << named({}, number(code.registers), " registers")
                         << named({}, code.spillBytes > 0 ? number(code.spillBytes) : "", " B spilled")
                         << named({}, code.sharedBytes > 0 ? number(code.sharedBytes) : "", " B shared")
@@ -49,7 +49,7 @@ QString machineOf(const CaseResult& result)
 
 } // namespace
 
-Details::Details(Selection& selection)
+Details::Details(ResultSelection& selection)
     : m_method(new Line("method"))
     , m_machine(new Line("machine"))
     , m_doubts(new Line("doubts"))
@@ -59,7 +59,7 @@ Details::Details(Selection& selection)
     m_error->setObjectName("error");
     m_error->setAccessibleName("Why it gave no result");
     m_error->setReadOnly(true);
-    QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    QFont fixed = fixedFont();
     fixed.setPointSizeF(font().pointSizeF());
     m_error->setFont(fixed);
     auto* layout = new QVBoxLayout(this);
@@ -68,7 +68,7 @@ Details::Details(Selection& selection)
     for (QWidget* part : std::initializer_list<QWidget*>{m_error, m_doubts, m_method, m_machine})
         layout->addWidget(part);
     hide();
-    connect(&selection, &Selection::changed, this, [this, &selection] { showEntry(selection.current()); });
+    connect(&selection, &ResultSelection::changed, this, [this, &selection] { showEntry(selection.current()); });
 }
 
 void Details::showEntry(const Entry& entry)

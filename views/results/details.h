@@ -13,7 +13,7 @@ class Line;
 /// How and where the selected result was measured, or why it was not.
 class Details : public QWidget {
 public:
-    explicit Details(Selection& selection);
+    explicit Details(ResultSelection& selection);
 
 private:
     void showEntry(const Entry& entry);

@@ -6,20 +6,31 @@ struct Digester::Growing {
     std::shared_ptr<const Run> header;
     std::vector<Row> rows;
     QHash<QString, size_t> places;
+
+    void take(Row row, bool provisional)
+    {
+        row.provisional = provisional;
+        if (provisional) // one process proves nothing, either way
+            row.doubts.clear();
+        if (const auto known = places.constFind(row.key); known == places.cend()) {
+            places[row.key] = rows.size();
+            rows.push_back(std::move(row));
+        } else if (!provisional || rows[*known].provisional) {
+            rows[*known] = std::move(row);
+        }
+    }
 };
 
 Digester::Digester()
 {
-    // However fast rows come, the views redraw a few times a second.
     m_pause.setSingleShot(true);
-    m_pause.setInterval(250);
     connect(&m_pause, &QTimer::timeout, this, &Digester::digestWaiting);
 }
 
 void Digester::restart()
 {
     m_worker.drop();
-    dispose(std::exchange(m_growing, nullptr));
+    m_disposal.dispose(std::exchange(m_growing, nullptr));
     m_waiting.clear();
     m_pause.stop();
 }
@@ -51,11 +62,11 @@ void Digester::begin(const Run& header)
     publish(std::make_shared<const Digest>(m_growing->header, std::vector<Row>(), false));
 }
 
-void Digester::add(CaseResult row)
+void Digester::add(CaseResult row, bool provisional)
 {
     if (!m_growing)
         begin({});
-    m_waiting.push_back(std::make_shared<const CaseResult>(std::move(row)));
+    m_waiting.emplace_back(std::make_shared<const CaseResult>(std::move(row)), provisional);
     if (!m_pause.isActive())
         digestWaiting();
 }
@@ -65,15 +76,8 @@ void Digester::digestWaiting()
     if (m_worker.busy() || m_waiting.empty())
         return;
     start([run = m_growing, results = std::exchange(m_waiting, {})](const std::stop_token& /*stop*/) {
-        for (const auto& result : results) {
-            Row row(result);
-            if (const auto known = run->places.constFind(row.key); known != run->places.cend()) {
-                run->rows[*known] = std::move(row);
-            } else {
-                run->places[row.key] = run->rows.size();
-                run->rows.push_back(std::move(row));
-            }
-        }
+        for (const auto& [result, provisional] : results)
+            run->take(Row(result), provisional);
         return std::make_shared<const Digest>(run->header, run->rows, false);
     });
 }
@@ -83,26 +87,18 @@ void Digester::start(const std::function<std::shared_ptr<const Digest>(const std
     m_worker.start(
         work,
         [this](const std::shared_ptr<const Digest>& digest) {
-            m_pause.start();
+            // However fast rows come, the views of a large run redraw only a few times a second.
+            m_pause.start(static_cast<int>(std::clamp<size_t>(digest->rows().size(), 20, 250)));
             publish(digest);
         },
         [this](const QString& why) { Q_EMIT failed(why); });
-}
-
-void Digester::dispose(std::shared_ptr<const void> garbage)
-{
-    if (!garbage)
-        return;
-    const auto bin = std::make_shared<std::shared_ptr<const void>>(std::move(garbage));
-    m_disposal.start(
-        [bin](const std::stop_token& /*stop*/) { return std::exchange(*bin, nullptr) != nullptr; }, [](bool) {}, [](const QString&) {});
 }
 
 void Digester::publish(const std::shared_ptr<const Digest>& digest)
 {
     std::shared_ptr<const Digest> old = std::exchange(m_latest, digest);
     Q_EMIT digested(digest);
-    dispose(std::move(old));
+    m_disposal.dispose(std::move(old));
 }
 
 } // namespace gpuci::views

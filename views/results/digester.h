@@ -17,7 +17,7 @@ public:
     /// Null gives a null digest.
     void read(std::shared_ptr<const Run> run);
     void begin(const Run& header);
-    void add(CaseResult row);
+    void add(CaseResult row, bool provisional);
     /// Whether the last digest holds all that was given.
     bool caughtUp() const { return !m_worker.busy() && m_waiting.empty(); }
 
@@ -31,13 +31,11 @@ private:
     void restart();
     void digestWaiting();
     void start(const std::function<std::shared_ptr<const Digest>(const std::stop_token&)>& work);
-    /// Lets go of something large on another thread, where freeing it stalls nobody.
-    void dispose(std::shared_ptr<const void> garbage);
     void publish(const std::shared_ptr<const Digest>& digest);
 
     std::shared_ptr<const Digest> m_latest;
     std::shared_ptr<Growing> m_growing; ///< Only the worker looks inside.
-    std::vector<std::shared_ptr<const CaseResult>> m_waiting;
+    std::vector<std::pair<std::shared_ptr<const CaseResult>, bool>> m_waiting; ///< With whether each is provisional.
 
     QTimer m_pause;
     Background m_worker;

@@ -1,26 +1,27 @@
 #include "views/results/results_pane.h"
 
-#include "core/project/input_error.h"
 #include "views/results/details.h"
 #include "views/results/digester.h"
-#include "views/results/distribution_view.h"
-#include "views/results/history_view.h"
-#include "views/results/overview.h"
-#include "views/results/regressions_view.h"
+#include "views/results/plot_actions.h"
 #include "views/results/run_header.h"
-#include "views/results/samples_view.h"
-#include "views/results/selection_bar.h"
-#include "views/results/sweep_view.h"
+#include "views/results/tabs/difference_view.h"
+#include "views/results/tabs/distribution_view.h"
+#include "views/results/tabs/history_view.h"
+#include "views/results/tabs/overview.h"
+#include "views/results/tabs/profile_view.h"
+#include "views/results/tabs/regressions_view.h"
+#include "views/results/tabs/roofline_view.h"
+#include "views/results/tabs/samples_view.h"
+#include "views/results/tabs/sweep_view.h"
 #include "views/theme/banner.h"
 #include "views/theme/empty_state.h"
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QFileDialog>
-#include <QRegularExpression>
 #include <QShortcut>
 #include <QSplitter>
 #include <QTabBar>
+#include <QToolButton>
 
 namespace gpuci::views {
 namespace {
@@ -39,7 +40,7 @@ QWidget* divider()
 } // namespace
 
 struct ResultsPane::Parts {
-    Selection selection;
+    ResultSelection selection;
     Digester digester;
     std::shared_ptr<const Run> run;
     QString project;
@@ -52,18 +53,16 @@ struct ResultsPane::Parts {
     EmptyState* noRows = new EmptyState;
     Overview* overview = new Overview(selection);
     HistoryView* history = new HistoryView(selection);
-    std::array<View*, 6> views{overview, new DistributionView(selection), new SamplesView(selection), new RegressionsView(selection),
-        new SweepView(selection), history};
-    QList<QAction*> plotActions;
+    RegressionsView* regressions = new RegressionsView(selection);
+    std::array<View*, 9> views{overview, new DistributionView(selection), new SamplesView(selection), regressions, new SweepView(selection),
+        history, new RooflineView(selection), new ProfileView(selection), new DifferenceView(selection)};
+    PlotActions plotActions{[this] { return showsPlot() ? &view().plot() : nullptr; }};
 
     View& view() const { return *views[static_cast<size_t>(tabs->currentIndex())]; }
     bool showsPlot() const { return pages->currentWidget() == &view() && !view().plot().chart().empty; }
 
     void layOut(ResultsPane& pane);
-    void makeActions(ResultsPane& pane);
-    void askWhereToSave(ResultsPane& pane) const;
     void showPage() const;
-    void enableActions() const;
 };
 
 void ResultsPane::Parts::layOut(ResultsPane& pane)
@@ -80,10 +79,16 @@ void ResultsPane::Parts::layOut(ResultsPane& pane)
     pages->addWidget(noRows);
 
     auto* bar = new QHBoxLayout;
-    bar->setContentsMargins(8, 2, 0, 0);
+    bar->setContentsMargins(8, 2, 8, 0);
+    bar->setSpacing(0);
     bar->addWidget(tabs, 0, Qt::AlignBottom);
-    bar->addWidget(new SelectionBar(selection), 1);
     bar->addStretch();
+    for (QAction* action : plotActions.all()) {
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        button->setAutoRaise(true);
+        bar->addWidget(button);
+    }
 
     auto* layout = new QVBoxLayout(&pane);
     layout->setContentsMargins({});
@@ -97,54 +102,6 @@ void ResultsPane::Parts::layOut(ResultsPane& pane)
     layout->addWidget(new Details(selection));
 }
 
-void ResultsPane::Parts::makeActions(ResultsPane& pane)
-{
-    const auto add = [&](const QString& label, const QString& brief, const QKeySequence& keys, const QString& help, auto&& work) {
-        QAction* action = pane.addAction(label, keys, &pane, work);
-        action->setIconText(brief);
-        action->setToolTip(text("{} ({})", help, keys.toString(QKeySequence::NativeText)));
-        plotActions << action;
-    };
-    add("Reset &Zoom", "Reset zoom", Qt::CTRL | Qt::Key_0, "The wheel zooms, a drag pans, and Shift+drag zooms to a box. This undoes them",
-        [this] { view().plot().resetZoom(); });
-    add("Copy &Plot", "Copy", Qt::CTRL | Qt::SHIFT | Qt::Key_C, "Copy the plot as a picture", [this] { view().plot().copy(); });
-    add("Sa&ve Plot…", "Save…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, "Save the plot as PNG, SVG or PDF",
-        [this, &pane] { askWhereToSave(pane); });
-    for (View* each : views) {
-        each->offer(plotActions, each != overview);
-        connect(each, &View::redrawn, &pane, [this] { enableActions(); });
-    }
-    new QShortcut(
-        QKeySequence::Find, &pane,
-        [this, &pane] {
-            pane.showTab(Tab::Overview);
-            overview->focusFilter();
-        },
-        Qt::WidgetWithChildrenShortcut);
-}
-
-void ResultsPane::Parts::askWhereToSave(ResultsPane& pane) const
-{
-    static const QRegularExpression awkward(R"([^\w=-]+)");
-    auto* dialog = new QFileDialog(&pane, "Save Plot");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilters({"PNG picture (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
-    dialog->setDefaultSuffix("png");
-    dialog->selectFile(QString(view().plot().chart().title).replace(awkward, "-").left(80));
-    connect(dialog, &QFileDialog::filterSelected, dialog,
-        [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.left(3).toLower()); });
-    connect(dialog, &QFileDialog::fileSelected, &pane, [this, &pane](const QString& path) {
-        try {
-            pane.savePlot(path);
-            trouble->hide();
-        } catch (const InputError& error) {
-            trouble->showMessage(Tone::Bad, error.what());
-        }
-    });
-    dialog->open();
-}
-
 void ResultsPane::Parts::showPage() const
 {
     const Digest* digest = selection.digest();
@@ -154,13 +111,7 @@ void ResultsPane::Parts::showPage() const
         noRows->setText("Waiting for the first result", "Results appear here as each case finishes.");
     const bool usable = selection.current().row != nullptr || &view() == history;
     pages->setCurrentWidget(usable ? static_cast<QWidget*>(&view()) : digest != nullptr || run ? noRows : noRun);
-    enableActions();
-}
-
-void ResultsPane::Parts::enableActions() const
-{
-    for (QAction* action : plotActions)
-        action->setEnabled(showsPlot());
+    plotActions.enable();
 }
 
 ResultsPane::ResultsPane(QWidget* parent)
@@ -169,8 +120,18 @@ ResultsPane::ResultsPane(QWidget* parent)
 {
     Parts& parts = *m_parts;
     setAccessibleName("Results");
+    parts.plotActions.addTo(this, parts.trouble);
+    for (View* each : parts.views) {
+        each->plot().setContextMenuPolicy(Qt::ActionsContextMenu);
+        each->plot().addActions(plotActions());
+        connect(each, &View::redrawn, this, [&parts] { parts.plotActions.enable(); });
+    }
+    const auto find = [this, &parts] {
+        showTab(Tab::Overview);
+        parts.overview->focusFilter();
+    };
+    new QShortcut(QKeySequence::Find, this, find, Qt::WidgetWithChildrenShortcut);
     parts.layOut(*this);
-    parts.makeActions(*this);
     parts.showPage();
     connect(parts.tabs, &QTabBar::currentChanged, this, [&parts] { parts.showPage(); });
     connect(&parts.digester, &Digester::digested, this, [this, &parts](const std::shared_ptr<const Digest>& digest) {
@@ -187,6 +148,7 @@ ResultsPane::ResultsPane(QWidget* parent)
             showTab(
                 current.comparison() != nullptr && current.comparison()->verdict != Verdict::Same ? Tab::Regressions : Tab::Distribution);
     });
+    connect(parts.regressions, &RegressionsView::differenceRequested, this, [this] { showTab(Tab::Difference); });
     connect(parts.history, &HistoryView::openRequested, this, &ResultsPane::openRunRequested);
     connect(parts.history, &HistoryView::compareRequested, this, &ResultsPane::compareRunsRequested);
 }
@@ -206,6 +168,12 @@ void ResultsPane::showRun(std::shared_ptr<const Run> run, const QString& origin)
     setProject(m_parts->project);
 }
 
+void ResultsPane::amendRun(std::shared_ptr<const Run> run)
+{
+    m_parts->run = std::move(run);
+    m_parts->digester.read(m_parts->run);
+}
+
 void ResultsPane::beginRun(const Run& header)
 {
     m_parts->run.reset();
@@ -215,12 +183,34 @@ void ResultsPane::beginRun(const Run& header)
 
 void ResultsPane::addRow(CaseResult row)
 {
-    m_parts->digester.add(std::move(row));
+    m_parts->digester.add(std::move(row), false);
+}
+
+void ResultsPane::addGlimpse(CaseResult row)
+{
+    m_parts->digester.add(std::move(row), true);
 }
 
 std::shared_ptr<const Run> ResultsPane::run() const
 {
     return m_parts->run;
+}
+
+std::shared_ptr<const CaseResult> ResultsPane::selected() const
+{
+    const Row* row = m_parts->selection.current().row;
+    return row != nullptr ? row->result : nullptr;
+}
+
+void ResultsPane::offerProfiling(QAction* profile)
+{
+    for (View* view : m_parts->views)
+        view->offerProfiling(profile);
+}
+
+void ResultsPane::setProfiling(bool profiling)
+{
+    m_parts->selection.setProfiling(profiling);
 }
 
 void ResultsPane::setProject(const QString& folder)
@@ -246,15 +236,13 @@ EmptyState* ResultsPane::emptyState() const
 
 QList<QAction*> ResultsPane::plotActions() const
 {
-    return m_parts->plotActions;
+    return m_parts->plotActions.all();
 }
 
 void ResultsPane::savePlot(const QString& path) const
 {
     m_parts->view().catchUp();
-    if (!m_parts->showsPlot())
-        throw InputError({path}, "no plot is showing, so nothing was saved");
-    m_parts->view().plot().save(path);
+    m_parts->plotActions.save(path);
 }
 
 QByteArray ResultsPane::saveState() const

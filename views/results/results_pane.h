@@ -13,7 +13,7 @@ class ResultsPane : public QWidget {
     Q_OBJECT
 
 public:
-    enum class Tab { Overview, Distribution, Samples, Regressions, Sweep, History };
+    enum class Tab { Overview, Distribution, Samples, Regressions, Sweep, History, Roofline, Profile, Difference };
 
     explicit ResultsPane(QWidget* parent = nullptr);
     ~ResultsPane() override;
@@ -21,12 +21,23 @@ public:
     /// Shows a whole run, or nothing for null, and reads the history again. Selected cases stay selected if it has them.
     /// `origin` stands beside the headline: a file's name, say, or that the run is a recorded one.
     void showRun(std::shared_ptr<const Run> run, const QString& origin = {});
+    /// The run that shows, with more in it. Its origin stays.
+    void amendRun(std::shared_ptr<const Run> run);
     /// Starts a run whose rows are still to come. End it with showRun().
     void beginRun(const Run& header);
     /// Replaces the row of the same case and device, if there is one.
     void addRow(CaseResult row);
-    /// What showRun() was last given; null since beginRun().
+    /// A first figure, which is marked as provisional until addRow() replaces it.
+    void addGlimpse(CaseResult row);
+    /// What showRun() or amendRun() was last given; null since beginRun().
     std::shared_ptr<const Run> run() const;
+    /// Null if there are no rows.
+    std::shared_ptr<const CaseResult> selected() const;
+
+    /// Gives the views that need a profile a button for this action.
+    void offerProfiling(QAction* profile);
+    /// Whether one is on its way.
+    void setProfiling(bool profiling);
 
     /// The project whose history is shown, by its folder's absolute path.
     void setProject(const QString& folder);

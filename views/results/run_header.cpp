@@ -2,20 +2,14 @@
 
 #include "remote/text.h"
 #include "views/results/controls.h"
+#include "views/results/selection_bar.h"
 #include "views/theme/banner.h"
 
+#include <QBoxLayout>
 #include <QPushButton>
-#include <QVBoxLayout>
 
 namespace gpuci::views {
 namespace {
-
-Tone outcomeTone(ExitCode code)
-{
-    return code == ExitCode::Passed                                    ? Tone::Good
-        : code == ExitCode::Undecided || code == ExitCode::Interrupted ? Tone::Doubtful
-                                                                       : Tone::Bad;
-}
 
 std::vector<const Row*> doubtful(const Digest& digest)
 {
@@ -28,27 +22,27 @@ std::vector<const Row*> doubtful(const Digest& digest)
 
 } // namespace
 
-RunHeader::RunHeader(Selection& selection)
+RunHeader::RunHeader(ResultSelection& selection)
     : m_selection(selection)
     , m_headline(new Line("headline"))
     , m_facts(new Line("runFacts"))
     , m_banner(new Banner)
 {
-    QFont large = font();
-    large.setBold(true);
-    large.setPointSizeF(large.pointSizeF() * 1.15);
-    m_headline->setFont(large);
+    m_headline->setFont(bold(font(), 1.15));
     m_headline->allowTwoLines();
     m_banner->setObjectName("doubtBanner");
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 6, 10, 4);
     layout->setSpacing(3);
     layout->addWidget(m_headline);
-    layout->addWidget(m_facts);
+    auto* beneath = new QHBoxLayout;
+    beneath->addWidget(m_facts, 1);
+    beneath->addWidget(new SelectionBar(selection), 1);
+    layout->addLayout(beneath);
     layout->addWidget(m_banner);
     hide();
 
-    connect(&selection, &Selection::changed, this, [this](bool newDigest) {
+    connect(&selection, &ResultSelection::changed, this, [this](bool newDigest) {
         if (newDigest)
             showRun();
     });
@@ -73,10 +67,10 @@ void RunHeader::showRun()
     }
     const Run& run = digest->run();
     if (const std::optional<Outcome>& outcome = digest->outcome()) {
-        m_headline->setWords(outcome->headline, outcomeTone(outcome->code), true);
+        m_headline->setWords(outcome->headline, toneOf(outcome->code), true);
     } else {
         const auto count = [&](auto&& holds) {
-            return std::ranges::count_if(digest->rows(), [&](const Row& row) { return holds(*row.result); });
+            return std::ranges::count_if(digest->rows(), [&](const Row& row) { return !row.provisional && holds(*row.result); });
         };
         m_headline->setWords(
             text("Running: {} passed and {} failed so far", count([](const CaseResult& row) { return row.status == Status::Pass; }),

@@ -10,10 +10,10 @@ namespace gpuci::views {
 class Banner;
 class Line;
 
-/// The run's outcome and where it came from, and a banner if any of its data is doubtful.
+/// The run's outcome, where it came from, what is selected in it, and a banner if any of its data is doubtful.
 class RunHeader : public QWidget {
 public:
-    explicit RunHeader(Selection& selection);
+    explicit RunHeader(ResultSelection& selection);
 
     /// Comes before the digests of each new run.
     void expect(const QString& origin);
@@ -23,7 +23,7 @@ private:
     void showDoubts();
     void chooseNextDoubt();
 
-    Selection& m_selection;
+    ResultSelection& m_selection;
     Line* m_headline;
     Line* m_facts;
     Banner* m_banner;

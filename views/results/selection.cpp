@@ -11,13 +11,13 @@ Entry entryOf(const Row& row, const QString& metric)
 
 } // namespace
 
-Entry Selection::find(const Wish& wish) const
+Entry ResultSelection::find(const Wish& wish) const
 {
     const Row* row = m_digest ? m_digest->find(wish.key) : nullptr;
     return row != nullptr ? entryOf(*row, wish.metric) : Entry();
 }
 
-void Selection::setDigest(std::shared_ptr<const Digest> digest)
+void ResultSelection::setDigest(std::shared_ptr<const Digest> digest)
 {
     const std::shared_ptr<const Digest> old = std::exchange(m_digest, std::move(digest));
     m_others.clear();
@@ -48,7 +48,7 @@ void Selection::setDigest(std::shared_ptr<const Digest> digest)
     Q_EMIT changed(true);
 }
 
-std::vector<Entry> Selection::overlaid(bool allGpus) const
+std::vector<Entry> ResultSelection::overlaid(bool allGpus) const
 {
     if (m_current.figure == nullptr)
         return {};
@@ -68,7 +68,7 @@ std::vector<Entry> Selection::overlaid(bool allGpus) const
     return entries;
 }
 
-void Selection::choose(const Entry& current, std::vector<Entry> others)
+void ResultSelection::choose(const Entry& current, std::vector<Entry> others)
 {
     std::erase(others, current);
     m_wishes = {{current.row->key, current.metricName()}};
@@ -81,12 +81,22 @@ void Selection::choose(const Entry& current, std::vector<Entry> others)
     Q_EMIT changed(false);
 }
 
-void Selection::choose(const Row& row)
+void ResultSelection::choose(const Row& row)
 {
     choose(entryOf(row, m_current.metricName()));
 }
 
-void Selection::chooseTarget(const QString& target)
+void ResultSelection::setProfiling(bool profiling)
+{
+    if (std::exchange(m_profiling, profiling) == profiling)
+        return;
+    // What is being profiled stays selected, even if only as the worst result.
+    if (profiling && m_current.row != nullptr)
+        choose(m_current, m_others);
+    Q_EMIT changed(false);
+}
+
+void ResultSelection::chooseTarget(const QString& target)
 {
     Entry entry = find({target, m_current.metricName()});
     if (entry.row == nullptr) // keys hold nulls of their own

@@ -8,7 +8,7 @@
 namespace gpuci::views {
 
 /// The run that all views show, and what is chosen in it.
-class Selection : public QObject {
+class ResultSelection : public QObject {
     Q_OBJECT
 
 public:
@@ -32,6 +32,10 @@ public:
     /// Takes a chart's target: a row's key, perhaps followed by a null and a metric's name.
     void chooseTarget(const QString& target);
 
+    /// Whether a profile is on its way.
+    bool profiling() const { return m_profiling; }
+    void setProfiling(bool profiling);
+
     GpuStyles styles;
 
 Q_SIGNALS:
@@ -50,6 +54,7 @@ private:
     Entry m_current;
     std::vector<Entry> m_others;
     std::vector<Wish> m_wishes; ///< The current one first.
+    bool m_profiling = false;
 };
 
 } // namespace gpuci::views

@@ -9,7 +9,7 @@
 
 namespace gpuci::views {
 
-SelectionBar::SelectionBar(Selection& selection)
+SelectionBar::SelectionBar(ResultSelection& selection)
     : m_selection(selection)
     , m_case(new Chooser("Case. Type to search"))
     , m_gpu(new Chooser("GPU"))
@@ -24,14 +24,14 @@ SelectionBar::SelectionBar(Selection& selection)
     m_case->completer()->setCompletionMode(QCompleter::PopupCompletion);
     m_case->completer()->setFilterMode(Qt::MatchContains);
     auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(10, 0, 8, 2);
+    layout->setContentsMargins({});
     layout->setSpacing(4);
     layout->addWidget(m_case, 1);
     layout->addWidget(m_gpu);
     layout->addWidget(m_metric);
     hide();
 
-    connect(&selection, &Selection::changed, this, &SelectionBar::showSelection);
+    connect(&selection, &ResultSelection::changed, this, &SelectionBar::showSelection);
     connect(m_case, &QComboBox::activated, this, &SelectionBar::chooseCase);
     connect(m_case->lineEdit(), &QLineEdit::editingFinished, this, [this] { showSelection(false); }, Qt::QueuedConnection);
     connect(m_gpu, &QComboBox::activated, this,

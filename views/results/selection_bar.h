@@ -11,7 +11,7 @@ class Chooser;
 /// Chooses the case, the GPU and the metric, whichever view shows.
 class SelectionBar : public QWidget {
 public:
-    explicit SelectionBar(Selection& selection);
+    explicit SelectionBar(ResultSelection& selection);
 
 protected:
     void changeEvent(QEvent* event) override;
@@ -22,7 +22,7 @@ private:
     void showCase();
     void chooseCase(int index);
 
-    Selection& m_selection;
+    ResultSelection& m_selection;
     Chooser* m_case;
     Chooser* m_gpu;
     Chooser* m_metric;

@@ -50,7 +50,8 @@ public:
         QFont font = option.font;
         font.setBold(cell.strong);
         const QFontMetricsF metrics(font);
-        const QString words = metrics.elidedText(cell.text.simplified(), Qt::ElideMiddle, room.width() + 1);
+        const QString words =
+            metrics.elidedText(cell.text.simplified(), kind == Kind::Even ? Qt::ElideRight : Qt::ElideMiddle, room.width() + 1);
         painter->setFont(font);
         painter->setPen(toneColour(cell.tone, palette));
         painter->drawText(
@@ -87,7 +88,10 @@ protected:
         QHeaderView::initStyleOptionForIndex(option, section);
         const double room = sectionSize(section) - padding - 2 - (option->icon.isNull() ? 0 : markerRoom + padding);
         const auto cut = [&](int each, Qt::TextElideMode mode) {
-            return fontMetrics().elidedText(model()->headerData(each, Qt::Horizontal).toString(), mode, static_cast<int>(room));
+            QStringList lines = model()->headerData(each, Qt::Horizontal).toString().split('\n');
+            for (QString& line : lines)
+                line = fontMetrics().elidedText(line, mode, static_cast<int>(room));
+            return lines.join("\n ");
         };
         // Where two names differ only in what would be cut out, their starts say more.
         bool alike = false;
@@ -143,12 +147,14 @@ void Table::measureColumns()
 {
     constexpr int looks = 30;
     const QFontMetricsF metrics(font());
-    QFont bold = font();
-    bold.setBold(true);
-    const QFontMetricsF strong(bold);
+    const QFontMetricsF strong(bold(font()));
     for (const Column& column : m_model->columns()) {
         const double heading =
             metrics.horizontalAdvance(column.heading) + (column.swatch.marker == Marker::None ? 0 : markerRoom + padding);
+        if (column.kind == Kind::Even) {
+            m_widths.push_back({8 * metrics.height(), 8 * metrics.height()});
+            continue;
+        }
         Width width{std::min(heading, 6 * metrics.height()), heading + padding};
         // The first rows, and some from all over the rest.
         for (int row = 0; row < m_model->rowCount(); row += row < looks ? 1 : 1 + (m_model->rowCount() / looks)) {
@@ -186,6 +192,7 @@ void Table::fitColumns()
     };
     const bool bars = std::ranges::count(columns, Kind::Bar, &Column::kind) > 0;
     const auto lack = [&](size_t i) { return m_widths[i].wanted - widths[i]; };
+    share([&](size_t i) { return columns[i].kind == Kind::Even ? viewport()->width() : 0; });
     share([&](size_t i) { return i == 0 ? std::min(lack(i), 90.0) : 0; });
     share([&](size_t i) { return columns[i].kind == Kind::Bar ? lack(i) : 0; });
     share(lack);

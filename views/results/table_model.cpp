@@ -93,25 +93,25 @@ void TableModel::arrange()
     collator.setNumericMode(true); // N=512 comes before N=1024
     struct Key {
         int group; ///< Numbers, then words, then blanks, whichever way the sort goes.
-        double number;
-        QCollatorSortKey words;
+        double number = 0;
+        std::optional<QCollatorSortKey> words = {};
     };
+    const Column& column = m_columns[static_cast<size_t>(sortColumn())];
     std::vector<Key> keys;
     keys.reserve(m_items.size());
     for (const size_t item : m_items) {
-        const Cell shown = m_columns[static_cast<size_t>(sortColumn())].cell(item);
-        const bool numeric = shown.order && !std::isnan(*shown.order);
-        keys.push_back({numeric        ? 0
-                : shown.text.isEmpty() ? 2
-                                       : 1,
-            numeric ? *shown.order : 0, collator.sortKey(numeric ? QString() : shown.text)});
+        const Cell shown = column.order ? Cell{.order = column.order(item)} : column.cell(item);
+        if (shown.order && !std::isnan(*shown.order))
+            keys.push_back({0, *shown.order});
+        else
+            keys.push_back(shown.text.isEmpty() ? Key{2} : Key{1, 0, collator.sortKey(shown.text)});
     }
     std::ranges::stable_sort(m_items, [&](size_t first, size_t second) {
         if (keys[first].group != keys[second].group)
             return keys[first].group < keys[second].group;
         const Key& a = keys[m_sortOrder == Qt::AscendingOrder ? first : second];
         const Key& b = keys[m_sortOrder == Qt::AscendingOrder ? second : first];
-        return a.group == 1 ? a.words.compare(b.words) < 0 : a.number < b.number;
+        return a.words && b.words ? a.words->compare(*b.words) < 0 : a.number < b.number;
     });
 }
 

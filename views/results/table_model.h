@@ -19,15 +19,16 @@ struct Cell {
 };
 
 struct Column {
-    /// Names give way when room is short, and bars take what is left over.
-    enum class Kind { Words, Name, Number, Bar };
+    /// Names give way when room is short, and bars take what is left over. Even columns share that equally, so that their bars compare.
+    enum class Kind { Words, Name, Number, Bar, Even };
 
-    QString heading;
+    QString heading; ///< It may have two lines.
     Kind kind = Kind::Words;
     std::function<Cell(size_t item)> cell;
     QString help = {};
     std::function<QString(size_t item)> tip = {};
     Swatch swatch = {};
+    std::function<std::optional<double>(size_t item)> order = {}; ///< The same as its cells', for a column whose cells are slow to make.
 };
 
 /// Items under columns that work out their cells on demand. Unsorted, the items keep their own order.

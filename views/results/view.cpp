@@ -1,14 +1,15 @@
 #include "views/results/view.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QEvent>
+#include <QPushButton>
 #include <QSplitter>
-#include <QToolButton>
 
 namespace gpuci::views {
 
-View::View(const QString& name, Selection& selection)
+View::View(const QString& name, ResultSelection& selection)
     : m_selection(selection)
     , m_options(new QHBoxLayout)
     , m_splitter(new QSplitter(Qt::Vertical))
@@ -25,7 +26,7 @@ View::View(const QString& name, Selection& selection)
     layout->setSpacing(0);
     layout->addLayout(m_options);
     layout->addWidget(m_splitter, 1);
-    connect(&selection, &Selection::changed, this, [this](bool newDigest) {
+    connect(&selection, &ResultSelection::changed, this, [this](bool newDigest) {
         if (newDigest && !isVisible()) {
             forget();
             m_plot->setChart(Chart::nothing({}, {}));
@@ -34,21 +35,23 @@ View::View(const QString& name, Selection& selection)
     });
 }
 
-void View::offer(const QList<QAction*>& plotActions, bool buttons)
+void View::offerProfiling(QAction* profile)
 {
-    m_plot->setContextMenuPolicy(Qt::ActionsContextMenu);
-    m_plot->addActions(plotActions);
-    if (!buttons)
-        return;
-    auto* row = new QHBoxLayout;
-    row->setSpacing(0);
-    for (QAction* action : plotActions) {
-        auto* button = new QToolButton;
-        button->setDefaultAction(action);
-        button->setAutoRaise(true);
-        row->addWidget(button);
+    for (QPushButton* button : std::as_const(m_profileButtons)) {
+        button->setIcon(profile->icon());
+        button->setToolTip(profile->toolTip());
+        button->setEnabled(profile->isEnabled());
+        connect(profile, &QAction::enabledChanged, button, &QWidget::setEnabled);
+        connect(button, &QPushButton::clicked, profile, &QAction::trigger);
     }
-    m_options->addLayout(row);
+}
+
+QPushButton* View::profilesWith(QPushButton* button)
+{
+    button->setObjectName("profileIn" + objectName());
+    button->setEnabled(false);
+    m_profileButtons << button;
+    return button;
 }
 
 void View::invalidate(bool rebuild)

@@ -6,21 +6,22 @@
 
 class QBoxLayout;
 class QCheckBox;
+class QPushButton;
 class QSplitter;
 
 namespace gpuci::views {
 
-/// One tab: a row of options over a plot, and perhaps a table. It does no work while it is hidden.
+/// One tab: a row of options over a plot, a table or both. With nothing to show, the plot says why. A hidden tab does no work.
 class View : public QWidget {
     Q_OBJECT
 
 public:
-    View(const QString& name, Selection& selection);
+    View(const QString& name, ResultSelection& selection);
 
     Plot& plot() const { return *m_plot; }
     QSplitter& splitter() const { return *m_splitter; }
-    /// Puts these in the plot's menu, and as buttons at the end of the options.
-    void offer(const QList<QAction*>& plotActions, bool buttons);
+    /// What its Profile buttons do, if it has any.
+    void offerProfiling(QAction* profile);
     /// Does now what was put off while it was hidden.
     void catchUp();
 
@@ -37,21 +38,24 @@ protected:
     void invalidate(bool rebuild = false);
     void draw(Chart chart);
     Look look() const { return {palette(), m_selection.styles}; }
-    Selection& selection() const { return m_selection; }
+    ResultSelection& selection() const { return m_selection; }
 
     // Each of these options redraws the view when the user changes it.
     Chooser* addChooser(const QString& name, const QStringList& choices = {});
     QCheckBox* addSwitch(const QString& label, const QString& help, bool on);
     void addOption(QWidget* widget, int stretch = 0);
+    /// Makes this a Profile button, and returns it.
+    QPushButton* profilesWith(QPushButton* button);
 
     void showEvent(QShowEvent* event) override;
     void changeEvent(QEvent* event) override;
 
 private:
-    Selection& m_selection;
+    ResultSelection& m_selection;
     QBoxLayout* m_options;
     QSplitter* m_splitter;
     Plot* m_plot;
+    QList<QPushButton*> m_profileButtons;
     bool m_stale = true;
     bool m_rebuild = true;
 };

@@ -1,9 +1,8 @@
 #include "views/running/progress_dock.h"
 
 #include "core/report/wording.h"
-#include "views/common/icons.h"
+#include "views/theme/icons.h"
 
-#include <QFontDatabase>
 #include <QHeaderView>
 #include <QPlainTextEdit>
 #include <QProgressBar>
@@ -40,7 +39,7 @@ ProgressDock::ProgressDock(QWidget* parent)
     m_log->setReadOnly(true);
     m_log->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_log->setMaximumBlockCount(mostLogLines);
-    m_log->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    m_log->setFont(fixedFont());
     m_log->setPlaceholderText("What compilers and kernels print appears here during a run.");
 
     auto* splitter = new QSplitter;

@@ -1,11 +1,14 @@
 #include "views/running/runner.h"
 
+#include "core/engine/links.h"
+
 namespace gpuci::views {
 namespace {
 
 /// Output that the window has not caught up with is dropped beyond this, so a chatty kernel cannot fill the memory.
 constexpr qsizetype mostUnreadLog = 1 << 20;
 constexpr qsizetype longestLogPiece = 1 << 15;
+constexpr std::chrono::milliseconds slice{20};
 
 /// A word for --target also matches labels and tags, but a tick means one machine.
 void keepNamed(std::vector<Target>& targets, const QStringList& names)
@@ -24,7 +27,10 @@ public:
     {
     }
 
+    const Warn warn = [this](const QStringList& warnings) { pass(&Runner::warned, warnings); };
+
     void started(const Run& header) override { pass(&Runner::started, header); }
+    void glimpsed(const CaseResult& row) override { pass(&Runner::glimpsed, row); }
     void progressed(const Progress& progress) override { pass(&Runner::progressed, progress); }
     void finished(const CaseResult& row) override { pass(&Runner::measured, row); }
 
@@ -42,12 +48,12 @@ public:
         });
     }
 
+private:
     template <class News> void pass(void (Runner::*signal)(const News&), const News& news)
     {
         m_runner->post([runner = m_runner, signal, news] { (runner->*signal)(news); });
     }
 
-private:
     Runner* m_runner;
     bool m_flooded = false;
 };
@@ -57,47 +63,58 @@ Runner::Runner(std::shared_ptr<Questions> questions, QObject* parent)
     , m_questions(std::move(questions))
 {
     // News comes in slices of time, so that input and painting get their turn.
-    m_tick.setInterval(40);
-    connect(&m_tick, &QTimer::timeout, this, [this] { deliver(QDeadlineTimer(20)); });
+    m_breather.setSingleShot(true);
+    connect(&m_breather, &QTimer::timeout, this, [this] { deliver(QDeadlineTimer(slice)); });
 }
 
 void Runner::start(const RunOrder& order, Scope scope)
 {
-    const auto work = [this, order, watch = scope == Scope::Changed ? m_watch : std::nullopt](const std::stop_token& stop) {
+    launch(order,
+        [this, watch = scope == Scope::Changed ? m_watch : std::nullopt](
+            Request& request, Relay& relay, remote::Prompter& prompter, const std::stop_token& stop) {
+            if (std::optional<Watch> next = watch) {
+                request.candidate = next->affected(*request.candidate);
+                post([this, next] {
+                    if (m_watch && !m_watching.busy())
+                        m_watch = next;
+                });
+            }
+            const auto run = std::make_shared<const Run>(runRecorded(request, relay, prompter, stop, relay.warn).run);
+            return [this, run] { Q_EMIT finished(run); };
+        });
+}
+
+void Runner::profile(const RunOrder& order, const std::shared_ptr<const Run>& shown)
+{
+    launch(order, [this, shown](Request& request, Relay& relay, remote::Prompter& prompter, const std::stop_token& stop) {
+        const auto run = std::make_shared<const Run>(runRequest(request, relay, prompter, stop).run);
+        return [this, run, toShow = withProfiles(shown, run)] { Q_EMIT profiled(*run, toShow); };
+    });
+}
+
+void Runner::launch(const RunOrder& order, const Work& work)
+{
+    // Weak, so that if this run is the last to hold the links, they close on its thread and not while it is joined.
+    const auto request = [this, order, work, links = std::weak_ptr(m_links)](const std::stop_token& stop) {
         Relay relay(this);
-        const Warn warn = [&](const QStringList& warnings) { relay.pass(&Runner::warned, warnings); };
-        Request request = makeRequest(order.selection, order.settings, warn, stop);
-        keepNamed(request.targets, order.selection.targets);
-        request.baseline = chosenBaseline(order.baseline, request.candidate->project, order.selection, warn);
-        if (std::optional<Watch> next = watch) {
-            request.candidate = next->affected(*request.candidate);
-            post([this, next] {
-                if (m_watch && !m_watching.busy())
-                    m_watch = next;
-            });
-        }
+        Request made = makeRequest(order.selection, order.settings, relay.warn, stop);
+        keepNamed(made.targets, order.selection.targets);
+        made.baseline = chosenBaseline(order.baseline, made.candidate->project, order.selection, relay.warn);
+        made.links = links.lock();
         DialogPrompter prompter(m_questions, stop);
-        return std::make_shared<const Run>(runRecorded(request, relay, prompter, stop, warn).run);
+        return work(made, relay, prompter, stop);
     };
     m_running.start(
-        work,
-        [this](const std::shared_ptr<const Run>& run) {
-            deliver(QDeadlineTimer::Forever);
-            Q_EMIT finished(run);
-            end();
-        },
-        [this](const QString& message) {
-            deliver(QDeadlineTimer::Forever);
-            Q_EMIT failed(message);
-            end();
-        });
-    m_tick.start();
+        request, [this](const std::function<void()>& announce) { end(announce); },
+        [this](const QString& message) { end([&] { Q_EMIT failed(message); }); });
     Q_EMIT runningChanged(true);
 }
 
 void Runner::post(std::function<void()> news)
 {
     const std::scoped_lock lock(m_mutex);
+    if (m_news.empty())
+        QMetaObject::invokeMethod(this, [this] { m_breather.start(0); }, Qt::QueuedConnection);
     m_news.push_back(std::move(news));
 }
 
@@ -112,11 +129,13 @@ void Runner::deliver(QDeadlineTimer until)
         lock.unlock();
         news();
     }
+    m_breather.start(slice);
 }
 
-void Runner::end()
+void Runner::end(const std::function<void()>& announce)
 {
-    m_tick.stop();
+    deliver(QDeadlineTimer::Forever);
+    announce();
     Q_EMIT runningChanged(false);
     if (std::exchange(m_changed, false))
         Q_EMIT filesChanged();
@@ -129,9 +148,13 @@ void Runner::watch(const std::optional<Selection>& selection)
     m_watching.drop();
     m_watch.reset();
     m_changed = false;
-    if (!selection)
+    if (!selection) {
+        m_disposal.dispose(std::exchange(m_links, nullptr));
         return;
-    // Unlike select(), this runs none of the project's scripts.
+    }
+    if (!m_links)
+        m_links = std::make_shared<KeptLinks>();
+    //  Unlike select(), this runs none of the project's scripts.
     const auto gather = [chosen = *selection](const std::stop_token& /*stop*/) {
         const Project project = openProject(chosen.config);
         return Watch(

@@ -1,22 +1,16 @@
 #pragma once
 
-#include "core/engine/requesting.h"
 #include "core/plan/watch.h"
 #include "views/common/background.h"
 #include "views/machines/dialog_prompter.h"
+#include "views/running/profiled_run.h"
+#include "views/running/run_order.h"
 
 #include <QDeadlineTimer>
 #include <QTimer>
 #include <deque>
 
 namespace gpuci::views {
-
-/// What the window's ticks and choices ask for.
-struct RunOrder {
-    Selection selection; ///< Its targets are exact names.
-    Settings settings;
-    BaselineChoice baseline;
-};
 
 /// Drives the engine on another thread, and brings its news to this one. It also watches files.
 class Runner : public QObject {
@@ -28,11 +22,14 @@ public:
     Runner(std::shared_ptr<Questions> questions, QObject* parent);
 
     void start(const RunOrder& order, Scope scope);
-    /// finished() follows, once the remote work has ended.
+    /// For an order that profiles a row of `shown`. It stays out of the history, and ends in profiled().
+    void profile(const RunOrder& order, const std::shared_ptr<const Run>& shown);
+    /// finished() or profiled() follows, once the remote work has ended.
     void stop() { m_running.stop(); }
     bool running() const { return m_running.busy(); }
 
-    /// From now on filesChanged() tells, between runs, of a save to these benchmarks' files. Without a selection it stops watching.
+    /// From now on filesChanged() tells, between runs, of a save to these benchmarks' files, and connections stay open from
+    /// one run to the next. Without a selection it stops watching.
     void watch(const std::optional<Selection>& selection);
 
 Q_SIGNALS:
@@ -40,25 +37,33 @@ Q_SIGNALS:
     void started(const gpuci::Run& header);
     void progressed(const gpuci::Progress& progress);
     void logged(const QString& target, const QString& words);
+    void glimpsed(const gpuci::CaseResult& row);
     void measured(const gpuci::CaseResult& row);
     void warned(const QStringList& warnings);
     void finished(const std::shared_ptr<const gpuci::Run>& run);
+    void profiled(const gpuci::Run& run, const gpuci::views::ProfiledRun& toShow);
     void failed(const QString& message);
     void filesChanged();
 
 private:
     class Relay;
 
+    /// Gets the request, and returns what is to happen on this thread at the end.
+    using Work = std::function<std::function<void()>(Request&, Relay&, remote::Prompter&, const std::stop_token&)>;
+
+    void launch(const RunOrder& order, const Work& work);
     void post(std::function<void()> news);
     void deliver(QDeadlineTimer until);
-    void end();
+    void end(const std::function<void()>& announce);
     void awaitChange();
 
     std::shared_ptr<Questions> m_questions;
     std::mutex m_mutex;
     std::deque<std::function<void()>> m_news;
     std::atomic<qsizetype> m_unreadLog = 0;
-    QTimer m_tick;
+    QTimer m_breather;
+    std::shared_ptr<KeptLinks> m_links;
+    Background m_disposal;
     std::optional<Watch> m_watch;
     bool m_changed = false;
     Background m_watching;

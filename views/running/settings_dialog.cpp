@@ -1,6 +1,7 @@
 #include "views/running/settings_dialog.h"
 
 #include "core/project/fields.h"
+#include "core/report/wording.h"
 #include "views/common/widgets.h"
 #include "views/theme/banner.h"
 
@@ -21,7 +22,7 @@ struct Setting {
     void (*apply)(const Node&, RunOrder&);
 };
 
-const std::array<Setting, 9> settings{{
+const std::array<Setting, 10> settings{{
     {"processes", "&Processes", "5, enough for a verdict",
         [](const Node& node, RunOrder& order) { order.settings.processes = asCount(node, 1); }},
     {"runs", "Timed &runs in each", "As many as it takes",
@@ -43,6 +44,8 @@ const std::array<Setting, 9> settings{{
     {"fail-fast", "Stop at the first &failure", nullptr, [](const Node& node, RunOrder& order) { order.settings.failFast = asBool(node); }},
     {"no-shortcut", "Measure &identical code on both sides", nullptr,
         [](const Node& node, RunOrder& order) { order.settings.shortcut = !asBool(node); }},
+    {"sanitize", "Saniti&ze: look for bad memory accesses and races in CUDA kernels first", nullptr,
+        [](const Node& node, RunOrder& order) { order.settings.sanitize = asBool(node); }},
 }};
 
 void apply(const Setting& setting, const QString& value, RunOrder& order)
@@ -111,18 +114,33 @@ void applySettings(const QString& projectFile, RunOrder& order)
         apply(setting, remembered().value(projectKey(projectFile, setting.name)).toString(), order);
 }
 
-QStringList settingsAsFlags(const RunOrder& order)
+QString commandOf(const RunOrder& order)
 {
-    QStringList words{"--processes", QString::number(order.settings.processes)};
-    for (const Setting& setting : settings) {
-        const QString flag = QString("--") + setting.name;
-        const QString value = remembered().value(projectKey(order.selection.config, setting.name)).toString();
-        if (value.isEmpty() || words.contains(flag) || (flag == "--stored" && order.baseline.saved.isEmpty()))
-            continue;
-        for (const QString& each : value.split(',', Qt::SkipEmptyParts))
-            words << (setting.hint != nullptr ? QStringList{flag, each.trimmed()} : QStringList{flag});
-    }
-    return words;
+    const QFileInfo config(order.selection.config);
+    QStringList words{order.settings.profile ? "profile" : "test"};
+    const auto add = [&](const QString& flag, const QStringList& values) {
+        for (const QString& value : values)
+            if (!value.isEmpty())
+                words << flag << value;
+    };
+    for (const QString& subject : order.selection.subjects)
+        words << (QDir::isAbsolutePath(subject) ? config.dir().relativeFilePath(subject) : subject);
+    if (config.baseName() != "gpuci")
+        add("-c", {config.fileName()});
+    add("--kernel", {order.selection.kernel});
+    add("-t", order.selection.targets);
+    add("--baseline", {order.baseline.saved});
+    add("--against", {order.baseline.commit});
+    add("--processes", {QString::number(order.settings.processes)});
+    add("--param", order.selection.params);
+    for (const char* name : {"runs", "warmup", "timeout", "threshold"})
+        add(QString("--") + name, {remembered().value(projectKey(order.selection.config, name)).toString()});
+    for (const auto& [flag, on] :
+        {std::pair{"--stored", order.baseline.stored && !order.baseline.saved.isEmpty()}, {"--fail-fast", order.settings.failFast},
+            {"--no-shortcut", !order.settings.shortcut}, {"--sanitize", order.settings.sanitize}})
+        if (on)
+            words << flag;
+    return commandFor(words);
 }
 
 } // namespace gpuci::views

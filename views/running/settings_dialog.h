@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/running/runner.h"
+#include "views/running/run_order.h"
 
 class QDialog;
 
@@ -11,7 +11,7 @@ QDialog* settingsDialog(const QString& projectFile, QWidget* parent);
 
 /// Puts that into the order, and gives it a fresh seed.
 void applySettings(const QString& projectFile, RunOrder& order);
-/// The same as words for the command line.
-QStringList settingsAsFlags(const RunOrder& order);
+/// The command that does the same in a terminal, from the project's folder.
+QString commandOf(const RunOrder& order);
 
 } // namespace gpuci::views

@@ -1,8 +1,8 @@
 #include "views/runs/baseline_box.h"
 
 #include "core/store/baselines.h"
-#include "views/common/icons.h"
 #include "views/common/widgets.h"
+#include "views/theme/icons.h"
 
 #include <QInputDialog>
 

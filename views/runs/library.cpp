@@ -88,12 +88,12 @@ void Library::openRecorded(const QString& path)
 {
     load([path] {
         auto run = std::make_shared<Run>(loadRun(path));
-        QStringList devices;
+        QStringList targets;
         for (const CaseResult& row : run->results)
             if (row.status == Status::Pass)
-                devices << row.device.name;
-        devices.removeDuplicates();
-        return Shown{run, text("Recorded on {}, not measured here", devices.join(" and "))};
+                targets << row.target;
+        targets.removeDuplicates();
+        return Shown{run, text("Recorded on {}, not measured here", targets.join(" and "))};
     });
 }
 

@@ -1,5 +1,7 @@
 #include "views/theme/empty_state.h"
 
+#include "views/theme/theme.h"
+
 #include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
@@ -12,10 +14,7 @@ EmptyState::EmptyState(const QString& title, const QString& advice, QWidget* par
     , m_advice(new QLabel)
     , m_buttons(new QHBoxLayout)
 {
-    QFont large = font();
-    large.setBold(true);
-    large.setPointSizeF(large.pointSizeF() * 1.2);
-    m_title->setFont(large);
+    m_title->setFont(bold(font(), 1.2));
     m_advice->setTextInteractionFlags(Qt::TextSelectableByMouse);
 
     auto* layout = new QVBoxLayout(this);

@@ -1,6 +1,9 @@
 #include "views/theme/theme.h"
 
+#include "views/theme/icons.h"
+
 #include <QApplication>
+#include <QFontDatabase>
 #include <QPainter>
 #include <QProxyStyle>
 #include <QStyleOption>
@@ -18,7 +21,7 @@ struct Shades {
     QColor link;
 };
 
-/// Fusion, but for two things that it draws too faintly on a dark palette: an empty check box, and which tab is current.
+/// Fusion, but for what it draws too faintly on a dark palette: an empty check box or radio button, the current tab, and close buttons.
 class ClearFusion : public QProxyStyle {
 public:
     ClearFusion()
@@ -26,14 +29,30 @@ public:
     {
     }
 
+    QIcon standardIcon(StandardPixmap which, const QStyleOption* option, const QWidget* widget) const override
+    {
+        if (which == SP_TitleBarCloseButton || which == SP_TitleBarNormalButton)
+            return icon(which == SP_TitleBarCloseButton ? "close" : "float", Tone::Faint);
+        return QProxyStyle::standardIcon(which, option, widget);
+    }
+
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter, const QWidget* widget) const override
     {
+        if (element == PE_IndicatorTabClose) {
+            icon("close", option->state.testFlag(State_MouseOver) ? Tone::Bad : Tone::Faint)
+                .paint(painter, option->rect.adjusted(4, 4, -4, -4));
+            return;
+        }
         QProxyStyle::drawPrimitive(element, option, painter, widget);
-        if (element == PE_IndicatorCheckBox && isDark(option->palette) && !option->state.testFlag(State_HasFocus)) {
+        const bool round = element == PE_IndicatorRadioButton;
+        if ((round || element == PE_IndicatorCheckBox) && isDark(option->palette)
+            && !option->state.testFlags(State_HasFocus | State_KeyboardFocusChange)) {
+            const QRectF edge = QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5);
             painter->save();
+            painter->setRenderHint(QPainter::Antialiasing);
             painter->setPen(withAlpha(option->palette.color(QPalette::Text), 0.45));
             painter->setBrush(Qt::NoBrush);
-            painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+            round ? painter->drawEllipse(edge) : painter->drawRect(edge);
             painter->restore();
         }
     }
@@ -122,6 +141,19 @@ QString toneSign(Tone tone)
     case Tone::Plain: break;
     }
     return "●";
+}
+
+QFont bold(QFont font, double scale)
+{
+    font.setBold(true);
+    if (scale != 1)
+        font.setPointSizeF(font.pointSizeF() * scale);
+    return font;
+}
+
+QFont fixedFont()
+{
+    return QFontDatabase::systemFont(QFontDatabase::FixedFont);
 }
 
 QColor blend(const QColor& under, const QColor& over, double share)

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/report/tone.h"
+
+#include <QFont>
 #include <QPalette>
 
 namespace gpuci::views {
@@ -13,12 +16,16 @@ QPalette lightPalette();
 QPalette darkPalette();
 bool isDark(const QPalette& palette);
 
-enum class Tone { Plain, Faint, Good, Bad, Doubtful };
+using report::Tone;
+using report::toneOf;
 
 /// For text and marks on the palette's background. Colour is never the only signal: pair it with words or toneSign().
 QColor toneColour(Tone tone, const QPalette& palette);
 /// A character whose shape tells the tones apart.
 QString toneSign(Tone tone);
+
+QFont bold(QFont font, double scale = 1);
+QFont fixedFont();
 
 /// `share` of `over`, and the rest `under`.
 QColor blend(const QColor& under, const QColor& over, double share);

@@ -20,8 +20,6 @@
 #include <QCloseEvent>
 #include <QMimeData>
 #include <QPushButton>
-#include <QScreen>
-#include <QSplitter>
 #include <QStatusBar>
 
 namespace gpuci::views {
@@ -32,16 +30,6 @@ constexpr int statusMilliseconds = 8000;
 bool isProject(const QFileInfo& file)
 {
     return file.isDir() || QStringList{"yml", "yaml"}.contains(file.suffix(), Qt::CaseInsensitive);
-}
-
-/// The docks' own; the results pane keeps its splitters itself.
-QList<QSplitter*> splittersOf(const QMainWindow& window)
-{
-    QList<QSplitter*> splitters;
-    for (const QDockWidget* dock : window.findChildren<QDockWidget*>())
-        splitters << dock->findChildren<QSplitter*>();
-    splitters.removeIf([](const QSplitter* each) { return !each->objectName().endsWith("Splitter"); });
-    return splitters;
 }
 
 } // namespace
@@ -115,44 +103,6 @@ void MainWindow::connectParts()
     });
 }
 
-void MainWindow::arrangeDocks()
-{
-    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-    for (QDockWidget* dock : findChildren<QDockWidget*>()) {
-        dock->setFloating(false);
-        addDockWidget(dock == m_projects || dock == m_machines ? Qt::LeftDockWidgetArea : Qt::BottomDockWidgetArea, dock);
-        dock->show();
-    }
-    tabifyDockWidget(m_progress, m_runs);
-    tabifyDockWidget(m_runs, m_editor);
-    m_progress->raise();
-    resizeDocks({m_projects}, {290}, Qt::Horizontal);
-    resizeDocks({m_projects, m_machines, m_progress}, {330, 390, 170}, Qt::Vertical);
-}
-
-void MainWindow::restoreLayout()
-{
-    const QSettings saved = remembered();
-    if (!restoreGeometry(saved.value("layout/geometry").toByteArray()))
-        resize(QSize(1280, 800).boundedTo(screen()->availableSize()));
-    arrangeDocks();
-    restoreState(saved.value("layout/docks").toByteArray());
-    m_progress->raise(); // no file is open yet
-    m_results->restoreState(saved.value("layout/results").toByteArray());
-    for (QSplitter* splitter : splittersOf(*this))
-        splitter->restoreState(saved.value("layout/" + splitter->objectName()).toByteArray());
-}
-
-void MainWindow::saveLayout() const
-{
-    QSettings saved = remembered();
-    saved.setValue("layout/geometry", saveGeometry());
-    saved.setValue("layout/docks", saveState());
-    saved.setValue("layout/results", m_results->saveState());
-    for (const QSplitter* splitter : splittersOf(*this))
-        saved.setValue("layout/" + splitter->objectName(), splitter->saveState());
-}
-
 void MainWindow::start(const QString& path)
 {
     if (const QFileInfo file(path); !file.exists() || !isProject(file)) {
@@ -188,7 +138,7 @@ void MainWindow::openProject(const QString& file)
     if (file != m_projects->file()) {
         const QDir folder = QFileInfo(file).dir();
         m_watch->setChecked(false);
-        m_postponed.reset();
+        m_postponed = nullptr;
         m_notices->clear();
         m_baseline->setProject(file);
         m_runs->setProject(folder);
@@ -227,8 +177,8 @@ void MainWindow::showProject(const QString& problem)
     m_runButton->setVisible(!project.benchmarks.empty());
     m_recordingButton->setVisible(QFileInfo::exists(m_recording) && project.folder.dirName() == "examples");
     showState();
-    if (const auto scope = std::exchange(m_postponed, {}))
-        run(*scope);
+    if (const auto postponed = std::exchange(m_postponed, nullptr))
+        postponed();
 }
 
 void MainWindow::addKernel(const QString& source)

@@ -23,7 +23,7 @@ class ResultsPane;
 class RunsDock;
 
 /// Holds the docks around the results, and passes what happens in one on to the others.
-/// Its menus are in menus.cpp, and its part in a run is in run_control.cpp.
+/// Its menus are in menus.cpp, its layout in layout.cpp, and its part in a run is in run_control.cpp.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -43,6 +43,7 @@ protected:
 
 private:
     void connectParts();
+
     void arrangeDocks();
     void restoreLayout();
     void saveLayout() const;
@@ -65,10 +66,19 @@ private:
 
     void connectRunner();
     void run(Runner::Scope scope);
+    void profile();
+    /// If not, `retry` is called once the project file has been read.
+    bool filesAreCurrent(bool save, const std::function<void()>& retry);
+    RunOrder orderFor(const Selection& selection) const;
+    /// Gives the order its command, and readies the docks for it.
+    void announce(RunOrder& order);
     void stop();
     void renewWatch();
     void showRunning(bool running);
     void showFinished(const std::shared_ptr<const Run>& finished);
+    void showProfiled(const Run& profiled, const ProfiledRun& toShow);
+    /// Errors on their lines, and what machines cost.
+    void showTrouble(const Run& ended);
     void showState();
 
     QString m_recording;
@@ -90,11 +100,13 @@ private:
     QAction* m_run = nullptr;
     QAction* m_stop = nullptr;
     QAction* m_watch = nullptr;
+    QAction* m_profile = nullptr;
     QAction* m_settings = nullptr;
     QAction* m_saveBaseline = nullptr;
     Background m_drafting;
     QString m_projectNotice; ///< What the banner said of the project file, to take it down once that is mended.
-    std::optional<Runner::Scope> m_postponed; ///< A run that waits for the project file to be read.
+    std::function<void()> m_postponed; ///< A run that waits for the project file to be read.
+    bool m_profiling = false; ///< Meanwhile the pane keeps its run.
     bool m_stopping = false;
     bool m_closing = false;
 };

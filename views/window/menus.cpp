@@ -1,6 +1,5 @@
 // The main window's menus and its tool bar.
 
-#include "views/common/icons.h"
 #include "views/common/widgets.h"
 #include "views/editor/editor_dock.h"
 #include "views/machines/machines_dock.h"
@@ -9,6 +8,7 @@
 #include "views/runs/baseline_box.h"
 #include "views/runs/export_menu.h"
 #include "views/runs/library.h"
+#include "views/theme/icons.h"
 #include "views/window/main_window.h"
 
 #include <QActionGroup>
@@ -54,7 +54,7 @@ void MainWindow::createMenus()
 {
     createFileMenu();
     QMenu* runMenu = menuBar()->addMenu("&Run");
-    runMenu->addActions({m_run, m_stop, m_watch});
+    runMenu->addActions({m_run, m_stop, m_watch, m_profile});
     runMenu->addSeparator();
     runMenu->addActions({m_saveBaseline, m_settings});
     menuBar()->addMenu("&Machines")->addActions(m_machines->menuActions());
@@ -62,7 +62,8 @@ void MainWindow::createMenus()
     QMenu* help = menuBar()->addMenu("&Help");
     help->addAction(makeAction(this, {"openExamples", "Open the &Examples"}, [this] { openExamples(); }));
     if (QFileInfo::exists(m_recording))
-        help->addAction(makeAction(this, {"openRecorded", "Open Their &Recorded Run"}, [this] { m_library->openRecorded(m_recording); }));
+        help->addAction(makeAction(
+            this, {"openRecorded", "Open Their Run &Recorded on an H100 and an H200"}, [this] { m_library->openRecorded(m_recording); }));
     help->addAction(makeAction(this, {"about", "&About gpuci-app"}, [this] { showAbout(this); }));
 }
 
@@ -90,7 +91,8 @@ void MainWindow::createFileMenu()
 void MainWindow::createViewMenu()
 {
     QMenu* view = menuBar()->addMenu("&View");
-    const QStringList tabs{"&Overview", "&Distribution", "&Samples", "&Regressions", "S&weep", "&History"};
+    const QStringList tabs{
+        "&Overview", "&Distribution", "&Samples", "&Regressions", "S&weep", "&History", "Roo&fline", "Prof&ile", "Differ&ence"};
     for (int i = 0; i < tabs.size(); ++i)
         view->addAction(makeAction(this, {text("showTab{}", i + 1), tabs[i], {}, Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i)},
             [this, i] { m_results->showTab(static_cast<ResultsPane::Tab>(i)); }));
@@ -114,7 +116,7 @@ void MainWindow::createToolBar()
     bar->toggleViewAction()->setVisible(false);
     bar->setIconSize({18, 18});
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    bar->addActions({m_run, m_stop, m_watch});
+    bar->addActions({m_run, m_stop, m_watch, m_profile});
     bar->addSeparator();
     auto* label = new QLabel("&Compare with");
     label->setBuddy(m_baseline);
@@ -138,6 +140,7 @@ void MainWindow::enableActions()
     m_stop->setEnabled(running && !m_stopping);
     m_settings->setEnabled(!running);
     m_baseline->setEnabled(!running);
+    m_profile->setEnabled(result && m_results->selected() != nullptr);
     m_saveBaseline->setEnabled(result);
     for (QAction* action : m_export->actions() + QList{m_export->menuAction()})
         action->setEnabled(result);

@@ -3,7 +3,6 @@
 #include "core/report/wording.h"
 #include "core/result/outcome.h"
 #include "remote/cloud/quote.h"
-#include "views/common/icons.h"
 #include "views/common/widgets.h"
 #include "views/editor/editor_dock.h"
 #include "views/machines/machines_dock.h"
@@ -15,6 +14,7 @@
 #include "views/runs/library.h"
 #include "views/runs/runs_dock.h"
 #include "views/theme/empty_state.h"
+#include "views/theme/icons.h"
 #include "views/window/main_window.h"
 #include "views/window/notices.h"
 
@@ -23,24 +23,6 @@
 
 namespace gpuci::views {
 namespace {
-
-/// The command that does the same in a terminal, from the project's folder.
-QString commandOf(const RunOrder& order)
-{
-    const QFileInfo config(order.selection.config);
-    QStringList words{"test"};
-    for (const QString& subject : order.selection.subjects)
-        words << (QDir::isAbsolutePath(subject) ? config.dir().relativeFilePath(subject) : subject);
-    if (config.baseName() != "gpuci")
-        words << "-c" << config.fileName();
-    for (const QString& target : order.selection.targets)
-        words << "-t" << target;
-    if (!order.baseline.saved.isEmpty())
-        words << "--baseline" << order.baseline.saved;
-    if (!order.baseline.commit.isEmpty())
-        words << "--against" << order.baseline.commit;
-    return commandFor(words + settingsAsFlags(order));
-}
 
 std::vector<Diagnostic> diagnosticsOf(const Run& run, const QDir& folder)
 {
@@ -67,6 +49,10 @@ void MainWindow::createRunActions()
         this, {"watch", "&Watch", icon("watch"), Qt::CTRL | Qt::Key_F5, "Whenever a file is saved, run what it affects"}, [] { });
     m_watch->setCheckable(true);
     connect(m_watch, &QAction::toggled, this, &MainWindow::renewWatch);
+    m_profile = makeAction(this,
+        {"profile", "&Profile", icon("profile"), Qt::Key_F7, "Read the selected case's counters and generated code on the ticked machines"},
+        [this] { profile(); });
+    m_results->offerProfiling(m_profile);
     m_settings = makeAction(this, {"runSettings", "Run Se&ttings…", icon("settings"), Qt::CTRL | Qt::Key_Comma},
         [this] { openDialog(settingsDialog(m_projects->file(), this)); });
     m_saveBaseline = makeAction(this, {"saveBaseline", "Save as &Baseline…", icon("baseline"), Qt::CTRL | Qt::Key_B}, [this] {
@@ -77,7 +63,7 @@ void MainWindow::createRunActions()
     m_runButton = m_results->emptyState()->addButton("Run");
     m_runButton->setObjectName("firstRun");
     m_runButton->setIcon(m_run->icon());
-    m_recordingButton = m_results->emptyState()->addButton("See a Recorded Run on Real GPUs");
+    m_recordingButton = m_results->emptyState()->addButton("See a Run Recorded on an H100 and an H200");
     m_recordingButton->setObjectName("seeRecorded");
     m_recordingButton->hide();
     connect(m_runButton, &QPushButton::clicked, m_run, &QAction::trigger);
@@ -91,13 +77,20 @@ void MainWindow::connectRunner()
     connect(m_runner, &Runner::logged, m_progress, &ProgressDock::log);
     connect(m_runner, &Runner::finished, this, &MainWindow::showFinished);
     connect(m_runner, &Runner::filesChanged, this, [this] { run(Runner::Scope::Changed); });
+    connect(m_runner, &Runner::profiled, this, &MainWindow::showProfiled);
     connect(m_runner, &Runner::started, this, [this](const Run& header) {
-        m_results->beginRun(header);
+        if (!m_profiling)
+            m_results->beginRun(header);
         m_progress->log({}, header.command);
+    });
+    connect(m_runner, &Runner::glimpsed, this, [this](const CaseResult& row) {
+        if (!m_profiling)
+            m_results->addGlimpse(row);
     });
     connect(m_runner, &Runner::measured, this, [this](const CaseResult& row) {
         m_progress->showRow(row);
-        m_results->addRow(row);
+        if (!m_profiling)
+            m_results->addRow(row);
     });
     connect(m_runner, &Runner::warned, this, [this](const QStringList& warnings) {
         const QString words = warnings.join('\n');
@@ -108,7 +101,7 @@ void MainWindow::connectRunner()
     connect(m_runner, &Runner::failed, this, [this](const QString& message) {
         m_progress->log({}, message);
         m_editor->setDiagnostics(diagnosticsIn(message, m_projects->project().folder));
-        fail("Cannot run: " + message);
+        fail((m_profiling ? "Cannot profile: " : "Cannot run: ") + message);
         if (!m_results->run())
             m_results->showRun(nullptr);
     });
@@ -120,28 +113,66 @@ void MainWindow::run(Runner::Scope scope)
         return;
     attempt("Cannot run: ", [&] {
         // What the user sees in the editor is what they mean to run. A watch only answers a save.
-        if (scope == Runner::Scope::All && !m_editor->saveAll())
-            throw InputError("a file in the editor could not be saved.");
-        if (m_projects->catchUp()) {
-            m_postponed = scope;
+        if (!filesAreCurrent(scope == Runner::Scope::All, [this, scope] { run(scope); }))
             return;
-        }
-        RunOrder order{m_projects->selection(), {}, m_baseline->choice()};
-        order.selection.targets = m_machines->model().ticked();
-        if (order.selection.targets.isEmpty())
-            throw InputError("no machine is ticked. Tick one under Machines.");
-        applySettings(m_projects->file(), order);
-        order.settings.command = commandOf(order);
+        RunOrder order = orderFor(m_projects->selection());
         if (scope == Runner::Scope::All)
             renewWatch();
-        m_notices->clear();
-        m_progress->begin(order.selection.targets);
-        if (m_editor->visibleRegion().isEmpty() || !m_editor->hasFiles())
-            m_progress->raise();
+        announce(order);
         m_runner->start(order, scope);
     });
     if (!m_runner->running() && !m_postponed)
         renewWatch();
+}
+
+void MainWindow::profile()
+{
+    if (m_runner->running() || !m_results->run() || !m_results->selected())
+        return;
+    attempt("Cannot profile: ", [&] {
+        if (!filesAreCurrent(true, [this] { profile(); }))
+            return;
+        Selection selection;
+        selection.config = m_projects->file();
+        if (!QFileInfo::exists(selection.config))
+            throw InputError("this folder has no project file. Drop the kernel's file on the window, and run it first.");
+        RunOrder order = orderFor(selection);
+        order.profile(*m_results->selected(), m_projects->project());
+        renewWatch();
+        announce(order);
+        if (m_results->currentTab() != ResultsPane::Tab::Difference && m_results->currentTab() != ResultsPane::Tab::Roofline)
+            m_results->showTab(ResultsPane::Tab::Profile);
+        m_runner->profile(order, m_results->run());
+    });
+}
+
+bool MainWindow::filesAreCurrent(bool save, const std::function<void()>& retry)
+{
+    if (save && !m_editor->saveAll())
+        throw InputError("a file in the editor could not be saved.");
+    if (m_projects->catchUp())
+        m_postponed = retry;
+    return !m_postponed;
+}
+
+RunOrder MainWindow::orderFor(const Selection& selection) const
+{
+    RunOrder order{selection, {}, m_baseline->choice()};
+    order.selection.targets = m_machines->model().ticked();
+    if (order.selection.targets.isEmpty())
+        throw InputError("no machine is ticked. Tick one under Machines.");
+    applySettings(m_projects->file(), order);
+    return order;
+}
+
+void MainWindow::announce(RunOrder& order)
+{
+    order.settings.command = commandOf(order);
+    m_profiling = order.settings.profile;
+    m_notices->clear();
+    m_progress->begin(order.selection.targets);
+    if (m_editor->visibleRegion().isEmpty() || !m_editor->hasFiles())
+        m_progress->raise();
 }
 
 void MainWindow::stop()
@@ -168,6 +199,8 @@ void MainWindow::renewWatch()
 void MainWindow::showRunning(bool running)
 {
     m_stopping = false;
+    m_profiling = m_profiling && running;
+    m_results->setProfiling(m_profiling);
     m_library->setRunning(running);
     m_projects->setRunning(running);
     m_machines->setRunning(running || m_closing);
@@ -190,14 +223,30 @@ void MainWindow::showFinished(const std::shared_ptr<const Run>& finished)
     m_progress->log({}, outcome.headline);
     if (outcome.code == ExitCode::Regression && m_results->currentTab() == ResultsPane::Tab::Overview)
         m_results->showTab(ResultsPane::Tab::Regressions);
+    showTrouble(*finished);
+}
 
-    const std::vector<Diagnostic> diagnostics = diagnosticsOf(*finished, m_projects->project().folder);
+void MainWindow::showProfiled(const Run& profiled, const ProfiledRun& toShow)
+{
+    using Kind = ProfiledRun::Kind;
+    if (toShow.kind == Kind::Amended)
+        m_results->amendRun(toShow.run);
+    else if (toShow.kind == Kind::Replaced)
+        m_results->showRun(toShow.run);
+    if (!toShow.remarks.isEmpty() && !profiled.interrupted)
+        m_notices->tell(toShow.kind == Kind::Failed ? Tone::Bad : Tone::Doubtful, toShow.remarks.join('\n'));
+    showTrouble(profiled);
+}
+
+void MainWindow::showTrouble(const Run& ended)
+{
+    const std::vector<Diagnostic> diagnostics = diagnosticsOf(ended, m_projects->project().folder);
     m_editor->setDiagnostics(diagnostics);
     if (!diagnostics.empty()) {
         const Diagnostic& first = diagnostics.front();
         m_notices->tell(Tone::Bad, Location{QFileInfo(first.file).fileName(), first.line}.describe(first.message), diagnostics);
     }
-    for (const Rent& rent : finished->rents) {
+    for (const Rent& rent : ended.rents) {
         m_progress->log(rent.target, text("cost {}", remote::dollars(rent.dollars())));
         if (!rent.problem.isEmpty()) {
             m_notices->alarm(rent.problem);
@@ -210,7 +259,7 @@ void MainWindow::showState()
 {
     const QString machines = counted(m_machines->model().ticked().size(), "machine");
     if (m_runner->running())
-        m_state->setText(m_stopping ? "Stopping…" : "Running…");
+        m_state->setText(m_stopping ? "Stopping…" : m_profiling ? "Profiling…" : "Running…");
     else
         m_state->setText(m_watch->isChecked() ? "Watching: save a file to run what it affects" : machines + " ticked");
 }

@@ -1,4 +1,4 @@
-#include "views/common/icons.h"
+#include "views/theme/icons.h"
 
 #include "core/project/input_error.h"
 

@@ -1,4 +1,4 @@
-#include "views/results/overview_columns.h"
+#include "views/results/tabs/overview_columns.h"
 
 #include "core/report/units.h"
 #include "core/report/wording.h"
@@ -14,7 +14,7 @@ using Kind = Column::Kind;
 
 QString placeWords(const Rank& rank, const Entry& entry)
 {
-    if (rank.place == 0 || entry.figure != entry.row->figures.data())
+    if (rank.place == 0 || entry.row->provisional || entry.figure != entry.row->figures.data())
         return {};
     return rank.tied                   ? text("{} (tie)", rank.place)
         : rank.place > 1               ? QString::number(rank.place)
@@ -22,14 +22,18 @@ QString placeWords(const Rank& rank, const Entry& entry)
                                        : "best";
 }
 
-/// Above 10 operations a byte, a kernel is seldom bound by memory.
+/// Without ceilings to tell: above 10 operations a byte, a kernel is seldom bound by memory.
 bool boundByCompute(const Figure& figure)
 {
+    if (figure.roofline)
+        return figure.roofline->roof == Roof::Compute;
     return figure.compute && (!figure.bandwidth || *figure.compute > 10 * *figure.bandwidth);
 }
 
 double throughputOf(const Figure& figure)
 {
+    if (figure.roofline)
+        return figure.roofline->share * figure.roofline->ceiling;
     return (boundByCompute(figure) ? figure.compute : figure.bandwidth).value_or(0);
 }
 
@@ -84,12 +88,19 @@ private:
     QHash<std::pair<QString, QString>, Largest> m_largest;
 };
 
+double orderOfValue(const Entry& entry)
+{
+    const QString& unit = entry.figure->metric->unit;
+    return entry.figure->value.value * (unit == "s" ? 1 : conversionFactor(unit, "s").value_or(1));
+}
+
 Cell valueCell(const Entry& entry, const Scales& scales, const Look& look)
 {
     const Figure& figure = *entry.figure;
     const QString& unit = figure.metric->unit;
-    return {.text = formatValue(figure.value.value, unit),
-        .order = figure.value.value * conversionFactor(unit, "s").value_or(1),
+    return {.text = (entry.row->provisional ? "≈ " : "") + formatValue(figure.value.value, unit),
+        .order = orderOfValue(entry),
+        .tone = entry.row->provisional ? Tone::Faint : Tone::Plain,
         .detail = figure.spread ? text("±{:.{}f}%", 100 * *figure.spread, figure.spread < 0.00095 ? 2 : 1) : QString(),
         .bar = scales.value(entry),
         .swatch = look.of(entry.row->gpu)};
@@ -101,10 +112,12 @@ Cell throughputCell(const Entry& entry, const Scales& scales, const Look& look)
     const double rate = throughputOf(figure);
     if (rate == 0)
         return {};
-    const double peak = boundByCompute(figure) ? 0 : entry.row->result->device.peakBandwidth.value_or(0);
+    const double peak = figure.roofline ? figure.roofline->ceiling
+        : boundByCompute(figure)        ? 0
+                                        : entry.row->result->device.peakBandwidth.value_or(0);
     return {.text = formatRate(rate, boundByCompute(figure) ? "FLOP" : "B"),
         .order = rate,
-        .detail = peak > 0 ? text("{:.0f}%", 100 * rate / peak) : QString(),
+        .detail = peak > 0 ? formatShare(rate / peak) : QString(),
         .bar = peak > 0 ? rate / peak : scales.throughput(entry),
         .swatch = look.of(entry.row->gpu)};
 }
@@ -120,8 +133,8 @@ Cell changeCell(const Entry& entry)
 
 Cell checkCell(const Entry& entry)
 {
-    const CheckState check = entry.row->result->check;
-    return {checkNames[static_cast<qsizetype>(check)], {}, check == CheckState::Unchecked ? Tone::Doubtful : Tone::Plain};
+    const CaseResult& result = *entry.row->result;
+    return {checkWords(result), {}, result.check == CheckState::Unchecked ? Tone::Doubtful : Tone::Plain};
 }
 
 Cell nameCell(const Entry& entry, bool withDoubts)
@@ -142,7 +155,7 @@ QString tipOf(const Entry& entry)
         lines << shown(figure->value.value)
                 + (figure->value.low ? text(" (95% interval {} to {})", shown(figure->value.low), shown(figure->value.high)) : "")
               << (figure->bandwidth ? formatRate(*figure->bandwidth, "B") : "")
-              << (figure->compute ? formatRate(*figure->compute, "FLOP") : "");
+              << (figure->compute ? formatRate(*figure->compute, "FLOP") : "") << (figure->roofline ? figure->roofline->words() : "");
         if (const QString place = placeWords(row.amongGpus, entry); !place.isEmpty())
             lines << "Among the GPUs: " + place;
     }
@@ -189,16 +202,18 @@ Cell outcomeCell(const Entry& entry)
 {
     const CaseResult& result = *entry.row->result;
     if (result.status != Status::Pass) {
-        const Tone tone = result.failsRun() ? Tone::Bad : result.failed() ? Tone::Doubtful : Tone::Faint;
+        const Tone tone = toneOf(result);
         return {.text = toneSign(tone) + ' ' + statusWords(result), .tone = tone, .strong = tone == Tone::Bad};
     }
+    if (entry.row->provisional)
+        return {"… provisional", {}, Tone::Faint};
     if (const Comparison* comparison = entry.comparison())
         return {.text = signedVerdict(comparison->verdict),
             .tone = toneOf(comparison->verdict),
             .strong = comparison->verdict == Verdict::Slower};
     if (entry.figure != nullptr && entry.figure->metric->counter)
         return {"counter", {}, Tone::Faint};
-    return {toneSign(Tone::Good) + (result.metrics.empty() && !result.passedAsTest() ? " built" : " pass"), {}, Tone::Good};
+    return {toneSign(Tone::Good) + ' ' + statusWords(result), {}, Tone::Good};
 }
 
 std::vector<Column> listColumns(const Digest& digest, const Grid& grid, const Look& look)
@@ -227,8 +242,11 @@ std::vector<Column> listColumns(const Digest& digest, const Grid& grid, const Lo
     add(any([](const Entry& each) { return each.metricName() != "time"; }) ? "Value" : "Time", Kind::Bar,
         "The mean over the processes, and the spread between them. " + scales->meaning(),
         [scales, look](const Entry& each) { return valueCell(each, *scales, look); });
+    columns.back().order = [&grid](
+                               size_t item) { return grid.at(item).figure ? std::optional(orderOfValue(grid.at(item))) : std::nullopt; };
     if (any([](const Entry& each) { return throughputOf(*each.figure) > 0; }))
-        add("Throughput", Kind::Bar, "Bandwidth, with its share of the GPU's peak, or compute for a kernel with over 10 operations a byte.",
+        add("Throughput", Kind::Bar,
+            "Bandwidth or compute, whichever bounds it, with its share of the GPU's measured ceiling or else of its nominal peak.",
             [scales, look](const Entry& each) { return throughputCell(each, *scales, look); });
     const bool judged = any([](const Entry& each) { return each.comparison() != nullptr; });
     if (judged)

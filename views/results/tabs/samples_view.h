@@ -6,7 +6,7 @@ namespace gpuci::views {
 
 class SamplesView : public View {
 public:
-    explicit SamplesView(Selection& selection);
+    explicit SamplesView(ResultSelection& selection);
 
 protected:
     void refresh(bool rebuild) override;

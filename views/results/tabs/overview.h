@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/results/overview_columns.h"
+#include "views/results/tabs/overview_columns.h"
 #include "views/results/view.h"
 
 class QLineEdit;
@@ -14,7 +14,7 @@ class Overview : public View {
     Q_OBJECT
 
 public:
-    explicit Overview(Selection& selection);
+    explicit Overview(ResultSelection& selection);
 
     void focusFilter();
 

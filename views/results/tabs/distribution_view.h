@@ -6,7 +6,7 @@ namespace gpuci::views {
 
 class DistributionView : public View {
 public:
-    explicit DistributionView(Selection& selection);
+    explicit DistributionView(ResultSelection& selection);
 
 protected:
     void refresh(bool rebuild) override;

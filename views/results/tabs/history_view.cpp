@@ -1,4 +1,4 @@
-#include "views/results/history_view.h"
+#include "views/results/tabs/history_view.h"
 
 #include "remote/text.h"
 #include "views/plots/history_chart.h"
@@ -10,7 +10,7 @@
 
 namespace gpuci::views {
 
-HistoryView::HistoryView(Selection& selection)
+HistoryView::HistoryView(ResultSelection& selection)
     : View("History", selection)
     , m_allGpus(addSwitch("All GPUs", "Draw this case on every GPU", true))
     , m_open(new QPushButton("Open run"))

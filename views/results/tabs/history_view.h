@@ -15,7 +15,7 @@ class HistoryView : public View {
     Q_OBJECT
 
 public:
-    explicit HistoryView(Selection& selection);
+    explicit HistoryView(ResultSelection& selection);
 
     /// Reads the history again, for this project folder, when it is next shown.
     void reload(const QString& project);

@@ -1,4 +1,4 @@
-#include "views/results/overview.h"
+#include "views/results/tabs/overview.h"
 
 #include "core/report/wording.h"
 #include "remote/text.h"
@@ -19,13 +19,13 @@ bool matches(const Entry& entry, const QStringList& words)
         const auto has = [&](const QString& field) { return field.contains(word, Qt::CaseInsensitive); };
         const Row& row = *entry.row;
         return has(row.label) || has(row.gpu.target) || has(row.gpu.model) || has(entry.metricName()) || has(row.result->device.backend)
-            || has(outcomeCell(entry).text) || checkNames[static_cast<qsizetype>(row.result->check)] == word;
+            || has(outcomeCell(entry).text) || checkWords(*row.result).split(", ").contains(word);
     });
 }
 
 } // namespace
 
-Overview::Overview(Selection& selection)
+Overview::Overview(ResultSelection& selection)
     : View("Overview", selection)
     , m_table(new Table("Results"))
     , m_filter(new QLineEdit)
@@ -51,7 +51,7 @@ Overview::Overview(Selection& selection)
     connect(m_filter, &QLineEdit::textChanged, this, [this] { invalidate(true); });
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &Overview::takeSelection);
     connect(m_table, &QTableView::activated, this, &Overview::opened);
-    connect(&plot(), &Plot::clicked, &selection, &Selection::chooseTarget);
+    connect(&plot(), &Plot::clicked, &selection, &ResultSelection::chooseTarget);
 }
 
 void Overview::focusFilter()
@@ -134,7 +134,7 @@ void Overview::takeSelection()
         return;
     const QScopedValueRollback syncing(m_syncing, true);
     std::vector<Entry> chosen;
-    for (const QModelIndex& index : m_table->selected(Selection::mostOverlaid))
+    for (const QModelIndex& index : m_table->selected(ResultSelection::mostOverlaid))
         if (const Entry entry = entryAt(index); entry.row != nullptr && std::ranges::count(chosen, entry) == 0)
             chosen.push_back(entry);
     if (chosen.empty())

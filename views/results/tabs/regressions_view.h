@@ -10,8 +10,13 @@ class Table;
 
 /// Each change against its threshold, worst first, over what differs in the selected one.
 class RegressionsView : public View {
+    Q_OBJECT
+
 public:
-    explicit RegressionsView(Selection& selection);
+    explicit RegressionsView(ResultSelection& selection);
+
+Q_SIGNALS:
+    void differenceRequested();
 
 protected:
     void refresh(bool rebuild) override;

@@ -1,4 +1,4 @@
-#include "views/results/distribution_view.h"
+#include "views/results/tabs/distribution_view.h"
 
 #include "views/plots/distribution_chart.h"
 
@@ -6,7 +6,7 @@
 
 namespace gpuci::views {
 
-DistributionView::DistributionView(Selection& selection)
+DistributionView::DistributionView(ResultSelection& selection)
     : View("Distribution", selection)
     , m_form(addChooser("Form", {"Histogram", "Box", "Violin", "Cumulative"}))
     , m_scale(addChooser("Axis", {"Skip gaps", "Linear axis", "Log axis"}))
@@ -14,7 +14,7 @@ DistributionView::DistributionView(Selection& selection)
     , m_baseline(addSwitch("Baseline", "Draw the baseline's samples behind", true))
     , m_processes(addSwitch("Each process", "Draw each process apart, to see whether they agree", false))
 {
-    connect(&plot(), &Plot::clicked, &selection, &Selection::chooseTarget);
+    connect(&plot(), &Plot::clicked, &selection, &ResultSelection::chooseTarget);
 }
 
 void DistributionView::refresh(bool /*rebuild*/)

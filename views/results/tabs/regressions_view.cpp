@@ -1,4 +1,4 @@
-#include "views/results/regressions_view.h"
+#include "views/results/tabs/regressions_view.h"
 
 #include "core/report/wording.h"
 #include "remote/text.h"
@@ -7,12 +7,13 @@
 
 #include <QBoxLayout>
 #include <QCheckBox>
+#include <QPushButton>
 #include <QScrollBar>
 #include <QSplitter>
 
 namespace gpuci::views {
 
-RegressionsView::RegressionsView(Selection& selection)
+RegressionsView::RegressionsView(ResultSelection& selection)
     : View("Regressions", selection)
     , m_hideSame(addSwitch("Hide unchanged", "Leave out what is the same or new", false))
     , m_removed(new Line("removed"))
@@ -21,6 +22,12 @@ RegressionsView::RegressionsView(Selection& selection)
     , m_explanation(new QLabel)
     , m_causes(new Table("What differs from the baseline"))
 {
+    auto* difference = new QPushButton("Show what changed");
+    difference->setObjectName("showDifference");
+    difference->setToolTip("The selected result's source and generated code, beside its baseline's");
+    connect(difference, &QPushButton::clicked, this, &RegressionsView::differenceRequested);
+    connect(this, &View::redrawn, difference, [this, difference] { difference->setEnabled(!m_entries.empty()); });
+    addOption(difference);
     addOption(m_removed, 1);
     m_scroll->setAccessibleName("Scroll the changes");
     auto* upper = new QWidget;
@@ -36,7 +43,7 @@ RegressionsView::RegressionsView(Selection& selection)
     splitter().setSizes({700, 300});
 
     plot().setScrolls(true);
-    connect(&plot(), &Plot::clicked, &selection, &Selection::chooseTarget);
+    connect(&plot(), &Plot::clicked, &selection, &ResultSelection::chooseTarget);
     connect(&plot(), &Plot::resized, this, [this] { drawLanes(false); }, Qt::QueuedConnection);
     connect(&plot(), &Plot::scrolled, this, [this](int lanes) { m_scroll->setValue(m_scroll->value() + lanes); });
     connect(m_scroll, &QScrollBar::valueChanged, this, [this] { drawLanes(false); });
@@ -48,9 +55,7 @@ RegressionsView::RegressionsView(Selection& selection)
 
 QWidget* RegressionsView::makeCauses()
 {
-    QFont bold = font();
-    bold.setBold(true);
-    m_verdict->setFont(bold);
+    m_verdict->setFont(bold(font()));
     m_explanation->setObjectName("explanation");
     m_explanation->setTextFormat(Qt::PlainText);
     m_explanation->setWordWrap(true);

@@ -1,4 +1,4 @@
-#include "views/results/sweep_view.h"
+#include "views/results/tabs/sweep_view.h"
 
 #include "remote/text.h"
 
@@ -8,7 +8,7 @@ namespace gpuci::views {
 
 using Lines = SweepOptions::Lines;
 
-SweepView::SweepView(Selection& selection)
+SweepView::SweepView(ResultSelection& selection)
     : View("Sweep", selection)
     , m_quantity(addChooser("Figure to plot"))
 {
@@ -25,7 +25,7 @@ SweepView::SweepView(Selection& selection)
     connect(m_lines, &QComboBox::activated, this, [this](int index) { m_wishes.lines = static_cast<Lines>(index); });
     connect(m_logX, &QCheckBox::clicked, this, [this](bool on) { m_wishes.logX = on; });
     connect(m_logY, &QCheckBox::clicked, this, [this](bool on) { m_wishes.logY = on; });
-    connect(&plot(), &Plot::clicked, &selection, &Selection::chooseTarget);
+    connect(&plot(), &Plot::clicked, &selection, &ResultSelection::chooseTarget);
 }
 
 void SweepView::forget()

@@ -8,7 +8,7 @@ namespace gpuci::views {
 /// The selected benchmark against one of its parameters, or as a heat map of two.
 class SweepView : public View {
 public:
-    explicit SweepView(Selection& selection);
+    explicit SweepView(ResultSelection& selection);
 
 protected:
     void refresh(bool rebuild) override;

@@ -1,4 +1,4 @@
-#include "views/results/samples_view.h"
+#include "views/results/tabs/samples_view.h"
 
 #include "views/plots/samples_chart.h"
 
@@ -6,7 +6,7 @@
 
 namespace gpuci::views {
 
-SamplesView::SamplesView(Selection& selection)
+SamplesView::SamplesView(ResultSelection& selection)
     : View("Samples", selection)
     , m_outliers(addSwitch("Far outliers", "Stretch the axis to hold every sample", false))
 {

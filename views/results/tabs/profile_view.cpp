@@ -1,0 +1,254 @@
+#include "views/results/tabs/profile_view.h"
+
+#include "core/report/wording.h"
+#include "remote/text.h"
+#include "views/common/widgets.h"
+#include "views/results/table.h"
+#include "views/theme/empty_state.h"
+
+#include <QCheckBox>
+#include <QClipboard>
+#include <QDesktopServices>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QSplitter>
+#include <QVBoxLayout>
+
+namespace gpuci::views {
+namespace {
+
+constexpr size_t mostProfiles = 16;
+constexpr int nameColumns = 2;
+
+/// Two variants on the same problem.
+bool areSiblings(const CaseResult& a, const CaseResult& b)
+{
+    Parameters problem = a.params;
+    std::erase_if(problem, [](const Parameter& each) { return each.name == "variant"; });
+    return a.benchmark == b.benchmark && agree(problem, b.params);
+}
+
+/// Empty unless it is a plain folder that holds the report. The path comes from a result file, and the desktop would
+/// run a program or a bundle that it was asked to open.
+QString folderOfReport(const QString& path)
+{
+    const QFileInfo report(QFileInfo(path).canonicalFilePath());
+    return report.isFile() && report.suffix() == "ncu-rep" && !QFileInfo(report.path()).isBundle() ? report.path() : QString();
+}
+
+} // namespace
+
+ProfileView::ProfileView(ResultSelection& selection)
+    : View("Profile", selection)
+    , m_allGpus(addSwitch("All GPUs", "Show this case on every GPU that profiled it", true))
+    , m_variants(addSwitch("Variants", "Show the profiled variants that solve the same problem", true))
+    , m_baseline(addSwitch("Baseline", "Show the counters of the selected result's baseline", true))
+    , m_profile(profilesWith(new QPushButton("Profile")))
+    , m_firstProfile(profilesWith(plot().emptyState().addButton("Profile")))
+    , m_showProfiled(plot().emptyState().addButton("Show a Profiled Case"))
+    , m_openFolder(new QPushButton("Open .ncu-rep's folder"))
+    , m_copyPath(new QPushButton("Copy its path"))
+    , m_sentence(plainLabel())
+    , m_others{new Line("otherBound"), new Line("thirdBound")}
+    , m_table(new Table("Counters"))
+    , m_content(makeSheet())
+{
+    m_profile->setObjectName("profileAgain");
+    addOption(m_profile);
+    addReportButtons();
+    splitter().addWidget(m_content);
+    m_showProfiled->setObjectName("showProfiled");
+    connect(m_showProfiled, &QPushButton::clicked, this, [this] { this->selection().choose(*firstProfiled()); });
+    connect(m_table->horizontalHeader(), &QHeaderView::sectionClicked, this, [this](int section) {
+        if (section >= nameColumns)
+            this->selection().choose(*rowOf(m_sheet.columns[m_shown[static_cast<size_t>(section - nameColumns)]]));
+    });
+}
+
+QWidget* ProfileView::makeSheet()
+{
+    m_sentence->setObjectName("bound");
+    m_sentence->setFont(bold(font()));
+    m_sentence->setMinimumWidth(1);
+    m_sentence->setAlignment(Qt::AlignTop);
+    m_sentence->setMaximumHeight(4 * m_sentence->fontMetrics().lineSpacing());
+    m_table->setObjectName("profileTable");
+    m_table->setSortingEnabled(false);
+
+    auto* words = new QVBoxLayout;
+    words->setContentsMargins(10, 2, 10, 6);
+    words->setSpacing(3);
+    words->addWidget(m_sentence);
+    for (Line* line : m_others)
+        words->addWidget(line);
+    auto* sheet = new QWidget;
+    auto* layout = new QVBoxLayout(sheet);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addLayout(words);
+    layout->addWidget(m_table, 1);
+    return sheet;
+}
+
+void ProfileView::addReportButtons()
+{
+    m_openFolder->setObjectName("openReportFolder");
+    m_copyPath->setObjectName("copyReportPath");
+    addOption(m_openFolder);
+    addOption(m_copyPath);
+    connect(m_copyPath, &QPushButton::clicked, this, [this] { QGuiApplication::clipboard()->setText(m_report); });
+    connect(m_openFolder, &QPushButton::clicked, this, [this] {
+        if (const QString folder = folderOfReport(m_report); !folder.isEmpty())
+            QDesktopServices::openUrl(QUrl::fromLocalFile(folder));
+    });
+}
+
+void ProfileView::forget()
+{
+    m_table->setTable(0, {});
+    m_sheet = {};
+    m_shown.clear();
+    m_rows.clear();
+}
+
+std::vector<const Row*> ProfileView::gather() const
+{
+    const Row& current = *selection().current().row;
+    std::vector<const Row*> rows;
+    for (const Row& row : selection().digest()->rows()) {
+        const bool belongs = row.result->profile && (m_allGpus->isChecked() || row.gpu == current.gpu)
+            && (row.caseId == current.caseId || (m_variants->isChecked() && areSiblings(*current.result, *row.result)));
+        if (belongs || (&row == &current && row.result->status == Status::Pass))
+            rows.push_back(&row);
+    }
+    std::ranges::stable_sort(rows, {}, [&](const Row* row) {
+        const bool otherGpu = row->gpu != current.gpu;
+        return std::pair(otherGpu && row->caseId != current.caseId, row != &current);
+    });
+    rows.resize(std::min(rows.size(), mostProfiles));
+    return rows;
+}
+
+const Row* ProfileView::firstProfiled() const
+{
+    const std::vector<Row>& rows = selection().digest()->rows();
+    const auto found = std::ranges::find_if(rows, [](const Row& row) { return row.result->profile.has_value(); });
+    return found == rows.end() ? nullptr : &*found;
+}
+
+const Row* ProfileView::rowOf(const ProfileSheet::Column& column) const
+{
+    return *std::ranges::find(m_rows, column.row, [](const Row* row) { return row->result.get(); });
+}
+
+void ProfileView::refresh(bool /*rebuild*/)
+{
+    m_rows = gather();
+    std::vector<const CaseResult*> results;
+    for (const Row* row : m_rows)
+        results.push_back(row->result.get());
+    const bool profiled = std::ranges::any_of(results, [](const CaseResult* each) { return each->profile.has_value(); });
+    std::vector<ProfileSheet> sheets = profiled ? profileSheets(results, 2 * results.size()) : std::vector<ProfileSheet>();
+    const bool any = !sheets.empty();
+    plot().setVisible(!any);
+    m_content->setVisible(any);
+    m_profile->setVisible(any);
+    m_allGpus->setEnabled(selection().digest()->gpus().size() > 1);
+    m_variants->setEnabled(findParameter(selection().current().row->result->params, "variant") != nullptr);
+
+    const std::optional<Profile>& profile = selection().current().row->result->profile;
+    m_report = profile && !profile->report.isEmpty() ? QDir(selection().digest()->run().project).filePath(profile->report) : QString();
+    const bool here = !folderOfReport(m_report).isEmpty();
+    for (QPushButton* button : {m_openFolder, m_copyPath}) {
+        button->setVisible(!m_report.isEmpty());
+        button->setToolTip(plainToolTip(text("Nsight Compute's report{}: {}", here ? "" : ", which is not on this computer", m_report)));
+    }
+    m_openFolder->setEnabled(here);
+
+    if (any) {
+        m_sheet = std::move(sheets.front());
+        fillTable();
+        showSentences();
+    } else {
+        forget();
+    }
+    m_baseline->setEnabled(any && selection().current().row->result->counterpart);
+    showNothing();
+}
+
+void ProfileView::showNothing()
+{
+    const Row& current = *selection().current().row;
+    m_showProfiled->setVisible(firstProfiled() != nullptr && !selection().profiling());
+    m_firstProfile->setVisible(!selection().profiling());
+    if (selection().profiling())
+        draw(
+            Chart::nothing("Profiling…", "The case is timed, and then runs under Nsight Compute. Progress shows how far each machine is."));
+    else
+        draw(Chart::nothing(text("{} has not been profiled", current.label),
+            "Profile runs it under Nsight Compute on the ticked machines, beside the chosen baseline, and says what bounds it."));
+}
+
+void ProfileView::showSentences()
+{
+    const CaseResult* current = selection().current().row->result.get();
+    const auto own =
+        std::ranges::find_if(m_sheet.columns, [&](const ProfileSheet::Column& each) { return each.row == current && !each.baseline; });
+    QStringList said{own != m_sheet.columns.end() && current->profile ? own->sentence
+            : selection().profiling()                                 ? "Profiling…"
+                                                                      : "The selected result has not been profiled."};
+    m_sentence->setText(said.first());
+    m_sentence->setToolTip(plainToolTip(said.first()));
+    m_sentence->setVisible(!said.first().isEmpty());
+
+    // The headings' tool tips have those for which there is no line.
+    QStringList others;
+    for (const size_t place : m_shown) {
+        if (const ProfileSheet::Column& column = m_sheet.columns[place]; !column.sentence.isEmpty() && !said.contains(column.sentence)) {
+            said << column.sentence;
+            others << text("{}: {}", column.heading, column.sentence);
+        }
+    }
+    for (size_t i = 0; i < m_others.size(); ++i)
+        m_others[i]->setWords(others.value(static_cast<qsizetype>(i)), Tone::Faint);
+}
+
+void ProfileView::fillTable()
+{
+    using Kind = Column::Kind;
+    const auto help = [this](size_t item) { return m_sheet.lines[item].help; };
+    std::vector<Column> columns{{{}, Kind::Words,
+                                    [this](size_t item) {
+                                        const QString& group = m_sheet.lines[item].group;
+                                        return Cell{
+                                            .text = item > 0 && m_sheet.lines[item - 1].group == group ? "" : group, .strong = true};
+                                    }},
+        {{}, Kind::Words, [this](size_t item) { return Cell{m_sheet.lines[item].name}; }, {}, help}};
+    m_shown.clear();
+    for (size_t place = 0; place < m_sheet.columns.size(); ++place) {
+        const ProfileSheet::Column& column = m_sheet.columns[place];
+        const Row* row = rowOf(column);
+        if (column.baseline && (!m_baseline->isChecked() || row != selection().current().row))
+            continue;
+        Swatch swatch = look().of(row->gpu);
+        swatch.hollow = column.baseline;
+        const Swatch bar{column.baseline ? toneColour(Tone::Faint, palette()) : swatch.colour};
+        const auto cell = [this, place, bar](size_t item) {
+            const ProfileSheet::Cell& figure = m_sheet.lines[item].cells[place];
+            return Cell{.text = figure.poor ? figure.text + ' ' + toneSign(Tone::Doubtful) : figure.text,
+                .bar = figure.share,
+                .swatch = bar,
+                .strong = figure.poor};
+        };
+        const QString name = text("{}{} on {}", column.baseline ? "The baseline's " : "", row->label, row->gpu.fullName());
+        QString heading = column.baseline ? "baseline" : column.heading;
+        if (const qsizetype comma = heading.indexOf(", "); comma >= 0)
+            heading.replace(comma, 2, '\n');
+        columns.push_back({heading, Kind::Even, cell, joined({name, column.sentence}, "\n"), {}, swatch});
+        m_shown.push_back(place);
+    }
+    m_table->setTable(m_sheet.lines.size(), std::move(columns));
+}
+
+} // namespace gpuci::views

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/engine/requesting.h"
+
+namespace gpuci::views {
+
+/// What the window's ticks and choices ask for.
+struct RunOrder {
+    Selection selection; ///< Its targets are exact names.
+    Settings settings;
+    BaselineChoice baseline;
+
+    /// Narrows it to the case of `row`, with counters and generated code. Throws InputError if that is not one of the project's.
+    void profile(const CaseResult& row, const Project& project);
+};
+
+} // namespace gpuci::views
