@@ -74,6 +74,8 @@ int main(int argc, char** argv)
         std::fprintf(stderr, "%s\n", error.what());
         return 1;
     }
+    if (words.at(0) == "once")
+        return 0; // the tool that watches it has yet to finish
     std::fflush(nullptr);
     _exit(0); // skips the driver's slow tear-down
 }
