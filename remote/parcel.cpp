@@ -54,6 +54,14 @@ Parcel::Parcel(std::vector<File> files)
     m_name = "files-" + shortened(hash.result());
 }
 
+qint64 Parcel::size() const
+{
+    qint64 bytes = 0;
+    for (const File& file : m_files)
+        bytes += file.size();
+    return bytes;
+}
+
 QString contentHash(const QByteArray& content)
 {
     return shortened(QCryptographicHash::hash(content, QCryptographicHash::Sha256));

@@ -26,6 +26,7 @@ public:
 
     const QString& name() const { return m_name; }
     const std::vector<File>& files() const { return m_files; }
+    qint64 size() const;
 
 private:
     std::vector<File> m_files;

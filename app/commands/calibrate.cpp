@@ -19,6 +19,7 @@ ExitCode calibrate(const Options& options)
     request.settings.processes = processes * options.rounds;
     request.settings.shortcut = false;
     request.settings.looks = 1;
+    request.settings.renewCeilings = true;
 
     const Measured measured = runOnTerminal(request, options, false);
     const ExitCode code = present(measured.run, options);

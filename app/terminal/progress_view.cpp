@@ -2,6 +2,7 @@
 
 #include "app/terminal/console.h"
 #include "core/report/units.h"
+#include "core/report/wording.h"
 
 namespace gpuci {
 
@@ -47,7 +48,7 @@ void ProgressView::finished(const CaseResult& result)
     if (console::isLive() || result.status == Status::Skipped)
         return;
     const QString figure =
-        result.metrics.empty() ? nameOf(result.status) : formatValue(result.metrics.front().value(), result.metrics.front().unit);
+        result.metrics.empty() ? statusWords(result) : formatValue(result.metrics.front().value(), result.metrics.front().unit);
     console::note(text("[{}] {}: {}", result.target, result.label(), figure));
 }
 

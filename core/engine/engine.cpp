@@ -38,16 +38,16 @@ private:
 /// Gives each job a thread, and brings their news back to the calling one.
 class Engine {
 public:
-    Engine(const Request& request, Observer& observer, remote::Prompter& prompter)
+    Engine(const Request& request, Observer& observer, remote::Prompter& prompter, const std::stop_token& stop)
         : m_request(request)
         , m_observer(observer)
         , m_prompter(prompter)
+        , m_forward(stop, [this] { m_stop.request_stop(); })
     {
     }
 
-    void run(const QString& runId, const Portion& portion, const std::stop_token& stop)
+    void begin(const QString& runId, const Portion& portion)
     {
-        const std::stop_callback forward(stop, [this] { m_stop.request_stop(); });
         for (const Target& target : m_request.targets)
             m_crews.emplace_back(target, m_prompter, m_request.settings.acceptNewHostKeys, m_stop.get_token(), runId);
         for (Crew& crew : m_crews)
@@ -57,6 +57,10 @@ public:
             crew.jobs = 1;
             start(crew, {portion});
         }
+    }
+
+    void wait()
+    {
         while (m_running > 0) {
             std::unique_lock lock(m_mutex);
             m_posted.wait(lock, [this] { return !m_news.empty(); });
@@ -132,6 +136,7 @@ private:
     Observer& m_observer;
     remote::Prompter& m_prompter;
     std::stop_source m_stop;
+    std::stop_callback<std::function<void()>> m_forward;
     std::mutex m_mutex;
     std::condition_variable m_posted;
     std::vector<std::function<void()>> m_news;
@@ -148,7 +153,6 @@ Run headerFor(const Request& request)
     run.started = QDateTime::currentDateTimeUtc();
     run.id = text("{}-{:06x}", run.started.toString("yyyyMMdd-hhmmss"), QRandomGenerator::global()->bounded(1 << 24));
     run.project = project.folder.absolutePath();
-    run.commit = currentCommit(project.folder);
     run.seed = request.settings.seed;
     run.shard = request.settings.shard;
     if (run.shard)
@@ -201,10 +205,12 @@ Measured runRequest(const Request& request, Observer& observer, remote::Prompter
 {
     Measured measured{headerFor(request), {}};
     Run& run = measured.run;
-    observer.started(run);
     const Portion portion(request.candidate->project, request.settings.shard);
-    Engine engine(request, observer, prompter);
-    engine.run(run.id, portion, stop);
+    Engine engine(request, observer, prompter, stop);
+    engine.begin(run.id, portion);
+    run.commit = currentCommit(request.candidate->project.folder); // git can be slow, so the hosts go first
+    observer.started(run);
+    engine.wait();
     run.rents = std::move(engine.rents);
     run.interrupted = stop.stop_requested();
     run.results = engine.candidate.take();

@@ -52,6 +52,7 @@ void KeptLinks::keep(std::unique_ptr<Link> link)
     if (link->target.slurm || link->target.order || link->survey.contains(Backend::Program) || link->stop.stop_requested()
         || std::ranges::any_of(link->survey, isAiling))
         return;
+    link->job->queue(". ./harness.sh\nstart_over");
     const std::scoped_lock lock(m_mutex);
     m_links.push_back(std::move(link));
 }

@@ -31,8 +31,8 @@ CaseResult& rowFor(Trial& trial, const QString& block)
     CaseResult& row = trial.rows.emplace_back(trial.result);
     row.params = params;
     row.metrics.emplace_back();
-    if (row.profile && trial.rows.size() > 1)
-        row.profile.emplace().problem = "only a program's first timed block is profiled. Name its kernel with --kernel.";
+    if (trial.rows.size() <= trial.profiles.size())
+        row.profile = trial.profiles[trial.rows.size() - 1];
     return row;
 }
 

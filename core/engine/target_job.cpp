@@ -134,12 +134,13 @@ void TargetJob::attempt()
 {
     const auto& kept = m_request.links;
     std::unique_ptr<Link> link = kept ? kept->take(m_target, m_share.slot, backends()) : nullptr;
-    const bool resumed = link && resume(*link);
-    if (!resumed)
+    if (!link)
         link = std::make_unique<Link>(m_target, m_share.slot);
     {
         const std::stop_callback forward(m_site.stop(), [&] { link->stop.request_stop(); });
-        if (!resumed)
+        if (link->job)
+            resume(*link->job);
+        else
             open(*link);
         runOn(*link);
     }
@@ -147,17 +148,14 @@ void TargetJob::attempt()
         kept->keep(std::move(link));
 }
 
-bool TargetJob::resume(Link& link)
+void TargetJob::resume(remote::Job& job) const
 {
-    const std::stop_callback forward(m_site.stop(), [&] { link.stop.request_stop(); });
-    try {
-        link.job->queue(". ./harness.sh\nstart_over");
-        offerFiles(*link.job);
-        link.job->finish({}, std::chrono::seconds(10));
-        return true;
-    } catch (const remote::Error&) {
-        return false;
-    }
+    // An edited source is sent sooner than the host can say that it lacks it.
+    constexpr qint64 worthAsking = 1 << 18;
+    for (const remote::Parcel* parcel : parcels())
+        if (parcel->size() > worthAsking)
+            job.offer(*parcel);
+    job.finish({});
 }
 
 void TargetJob::open(Link& link)
@@ -166,17 +164,19 @@ void TargetJob::open(Link& link)
     link.host = m_site.host(m_outlet.progress);
     link.job = std::make_unique<remote::Job>(*link.host, m_target.environment, link.stop.get_token());
     progress("looking for devices");
-    offerFiles(*link.job);
+    for (const remote::Parcel* parcel : parcels())
+        link.job->offer(*parcel);
     std::set<Backend> compilerOnly = backends();
     std::erase_if(compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
     link.survey = survey(*link.job, backends(), compilerOnly, m_outlet.progress);
 }
 
-void TargetJob::offerFiles(remote::Job& job) const
+std::vector<const remote::Parcel*> TargetJob::parcels() const
 {
-    for (const Side* side : {m_request.candidate.get(), m_request.rerun()})
-        for (const remote::Parcel* parcel : side != nullptr ? side->payload.parcels() : std::vector<const remote::Parcel*>())
-            job.offer(*parcel);
+    std::vector<const remote::Parcel*> all = m_request.candidate->payload.parcels();
+    if (const Side* baseline = m_request.rerun())
+        std::ranges::copy(baseline->payload.parcels(), std::back_inserter(all));
+    return all;
 }
 
 void TargetJob::runOn(Link& link)

@@ -40,10 +40,9 @@ private:
 
     void spread();
     void attempt();
-    /// Either leaves the link ready, with this run's files offered. False if the link turns out to be lost.
-    bool resume(Link& link);
+    void resume(remote::Job& job) const;
     void open(Link& link);
-    void offerFiles(remote::Job& job) const;
+    std::vector<const remote::Parcel*> parcels() const;
     void runOn(Link& link);
     void runGroup(Group& group, Link& link);
     std::vector<Group> plan(const Survey& surveyed);

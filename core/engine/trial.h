@@ -26,6 +26,7 @@ struct Trial {
     std::vector<FunctionParameter> signature;
 
     std::vector<CaseResult> rows; ///< One, or one for each timed block or each line that a program's metric matches.
+    std::vector<Profile> profiles; ///< For the first of those rows.
     int processes = 0;
     int wanted = 0;
     bool mustRun = false;

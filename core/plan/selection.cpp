@@ -82,6 +82,20 @@ bool isNamed(const Node& benchmark, const Subjects& subjects)
     return name != nullptr ? subjects.names.contains(name->value) : subjects.files.contains(namelessFile(benchmark));
 }
 
+QStringList bypassWarnings(const Project& project, const Subjects& subjects)
+{
+    QStringList warnings;
+    for (const QString& file : subjects.files) {
+        const auto owner = std::ranges::find_if(project.benchmarks, [&](const Benchmark& benchmark) {
+            return !benchmark.name.isEmpty() && std::ranges::count(benchmark.variants, file, &Variant::source) > 0;
+        });
+        if (owner != project.benchmarks.end())
+            warnings << text(
+                "{0} runs by itself, without the settings of the benchmark {1}. To use those, name {1} instead.", file, owner->name);
+    }
+    return warnings;
+}
+
 } // namespace
 
 Project openProject(const QString& config)
@@ -157,7 +171,9 @@ Project select(Project project, const Selection& selection, const std::stop_toke
             for (Node& benchmark : list.children)
                 if (selection.subjects.isEmpty() || isNamed(benchmark, subjects))
                     runMatrixScripts(benchmark, project.folder, project.timeout, stop);
+    const QStringList bypassed = bypassWarnings(project, subjects);
     project = withChoices(project, subjects, selection.subjects.isEmpty(), selection);
+    project.warnings << bypassed;
     if (project.benchmarks.empty())
         throw InputError("there is nothing to run. Name a kernel file, or add benchmarks to gpuci.yml (gpuci-app init writes one).");
 

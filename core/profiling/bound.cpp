@@ -9,32 +9,43 @@ namespace {
 
 /// From here on a unit counts as what limits the kernel. Nsight Compute's own rules draw the line here too.
 constexpr double busyShare = 0.6;
-constexpr double wastefulShare = 0.3;
+/// Below this, it has room left, and waiting costs more than its work does.
+constexpr double saturatedShare = 0.75;
+constexpr double wastefulShare = 0.45;
 
 QString percent(const std::optional<double>& share)
 {
     return text("{:.0f}%", 100 * share.value_or(0));
 }
 
-QString uncoalesced(const Profile& profile)
+QString uncoalesced(const Profile& profile, bool stores)
 {
-    const bool stores = profile.storeEfficiency.value_or(1) <= profile.loadEfficiency.value_or(1);
     return text("Bound by uncoalesced {}: they use {} of each sector that they move, so the caches run at {} of peak and DRAM at only {}. "
                 "Have neighbouring threads {} neighbouring addresses.",
         stores ? "stores" : "loads", percent(stores ? profile.storeEfficiency : profile.loadEfficiency),
         percent(std::max(profile.l1, profile.l2)), percent(profile.dram), stores ? "write" : "read");
 }
 
-QString memoryBound(const Profile& profile)
+struct BusiestUnit {
+    const char* name;
+    std::optional<double> share;
+    const char* advice;
+};
+
+BusiestUnit busiestUnit(const Profile& profile)
 {
+    if (profile.compute > profile.memory)
+        return {profile.tensor >= busyShare ? "the tensor cores" : "compute", profile.compute,
+            "Only fewer or cheaper instructions will gain much."};
     if (profile.dram >= busyShare)
-        return text("Bound by DRAM bandwidth, at {} of peak. Only moving fewer bytes will gain much.", percent(profile.dram));
+        return {"DRAM bandwidth", profile.dram, "Only moving fewer bytes will gain much."};
     if (profile.l2 > profile.l1)
-        return text("Bound by the L2 cache, at {} of peak. Reuse data in shared memory or registers.", percent(profile.l2));
-    return text("Bound by L1 and shared memory, at {} of peak. Keep more in registers, or load wider types.", percent(profile.l1));
+        return {"the L2 cache", profile.l2, "Reuse data in shared memory or registers."};
+    return {"L1 and shared memory", profile.l1, "Keep more in registers, or load wider types."};
 }
 
-QString latencyBound(const Profile& profile)
+/// A sentence on the chief stall that the source can do something about, or nothing.
+QString stallAdvice(const Profile& profile)
 {
     static const std::map<QString, const char*> waits{
         {"long_scoreboard", "for global memory. Give each thread more independent loads, or wider ones"},
@@ -45,35 +56,34 @@ QString latencyBound(const Profile& profile)
         {"math_pipe_throttle", "for a busy arithmetic unit. Look for FP64, division or special functions"},
         {"wait", "for their own last instruction. Give each thread independent work"},
     };
-    QString sentence = text("Bound by latency: memory runs at {} of peak and compute at {}, with {} occupancy.", percent(profile.memory),
-        percent(profile.compute), percent(profile.occupancy));
     for (const Stall& stall : profile.stalls)
         if (waits.contains(stall.reason) && stall.share > profile.stalls.front().share / 2)
-            return sentence + text(" Warps spend {} of their time waiting {}.", percent(stall.share), waits.at(stall.reason));
-    return sentence;
+            return text(" Warps spend {} of their time waiting {}.", percent(stall.share), waits.at(stall.reason));
+    return {};
 }
 
 } // namespace
 
-QString describeBound(const Profile& profile, double wastedSectors)
+QString describeBound(const Profile& profile, const WastedSectors& wasted)
 {
     if (!profile.memory || !profile.compute)
         return {};
-    const bool memoryFirst = profile.memory >= profile.compute;
     const bool busy = std::max(profile.memory, profile.compute) >= busyShare;
-    if (!busy && profile.waves < 0.25)
+    const bool inCaches = profile.memory >= profile.compute && profile.dram < busyShare;
+    if (!busy && profile.waves && profile.waves < 0.5)
         return text("Bound by the size of its grid, which fills {} of the device. Launch more blocks.", percent(profile.waves));
-    if (memoryFirst && profile.dram < busyShare && wastedSectors > wastefulShare && profile.memory > wastefulShare)
-        return uncoalesced(profile);
-    if (!busy)
-        return latencyBound(profile);
-    if (memoryFirst && profile.dram < busyShare && profile.l1 > profile.l2 && profile.bankConflicts > wastefulShare)
+    if (inCaches && wasted.share > wastefulShare && profile.memory > busyShare / 2)
+        return uncoalesced(profile, wasted.byStores);
+    if (inCaches && profile.l1 >= busyShare && profile.l1 > profile.l2 && profile.bankConflicts > wastefulShare)
         return text("Bound by bank conflicts, which make {} of shared memory's work and keep it at {} of peak. Pad its rows.",
             percent(profile.bankConflicts), percent(profile.l1));
-    if (memoryFirst)
-        return memoryBound(profile);
-    return text("Bound by {}, at {} of peak. Only fewer or cheaper instructions will gain much.",
-        profile.tensor >= busyShare ? "the tensor cores" : "compute", percent(profile.compute));
+    if (!busy)
+        return text("Bound by latency: memory runs at {} of peak and compute at {}, with {} occupancy.{}", percent(profile.memory),
+            percent(profile.compute), percent(profile.occupancy), stallAdvice(profile));
+    const BusiestUnit unit = busiestUnit(profile);
+    if (unit.share < saturatedShare)
+        return text("Bound by latency and by {}, at {} of peak.{}", unit.name, percent(unit.share), stallAdvice(profile));
+    return text("Bound by {}, at {} of peak. {}", unit.name, percent(unit.share), unit.advice);
 }
 
 } // namespace gpuci

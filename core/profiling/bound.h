@@ -4,8 +4,13 @@
 
 namespace gpuci {
 
-/// What limits the kernel, the figures that show it, and what to try. `wastedSectors` is the share of
-/// its global sectors that coalescing would spare; unlike a low efficiency, a broadcast does not raise it.
-QString describeBound(const Profile& profile, double wastedSectors);
+/// What perfect coalescing would spare. Unlike a low efficiency, it does not count a broadcast as waste.
+struct WastedSectors {
+    double share = 0;
+    bool byStores = false;
+};
+
+/// What limits the kernel, the figures that show it, and what to try.
+QString describeBound(const Profile& profile, const WastedSectors& wasted);
 
 } // namespace gpuci

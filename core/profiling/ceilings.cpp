@@ -141,7 +141,8 @@ std::optional<Ceilings> addCeilings(Bench& bench, const std::vector<Trial*>& tri
         return trial->alive()
             && (trial->result.bytes || trial->result.flops || (settings.profile && bench.station.backend == Backend::Cuda));
     };
-    if (bench.station.backend == Backend::Program || bench.station.device.ceilings || std::ranges::none_of(trials, placeable))
+    const bool known = bench.station.device.ceilings && !settings.renewCeilings;
+    if (bench.station.backend == Backend::Program || known || std::ranges::none_of(trials, placeable))
         return std::nullopt;
     const std::optional<Ceilings> ceilings = measureCeilings(bench);
     if (ceilings)

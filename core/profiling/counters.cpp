@@ -125,22 +125,14 @@ void addTotals(Profile& profile, const std::vector<CountedLaunch>& launches)
     profile.doublePrecision = doubles > singles;
 }
 
-} // namespace
-
-QStringList extraCounters()
+/// The launches are not `whole` if the limit may have cut some off.
+Profile profileOf(const std::vector<CountedLaunch>& launches, bool whole)
 {
-    QStringList names{sectorCounter("ld"), sectorCounter("st")};
-    for (const QChar precision : QString("fdh"))
-        for (const char* operation : {"add", "mul", "fma"})
-            names << operationCounter(precision, operation);
-    return names;
-}
-
-std::optional<Profile> readCounters(const QString& csv)
-{
-    const std::vector<CountedLaunch> launches = launchesIn(csv);
-    if (launches.empty())
-        return std::nullopt;
+    Profile profile;
+    if (launches.empty()) {
+        profile.problem = "it launches no kernel, and copies have no counters.";
+        return profile;
+    }
     const CountedLaunch& longest =
         *std::ranges::max_element(launches, {}, [](const CountedLaunch& each) { return each.number(durationCounter); });
     const auto throughput = [&](const char* unit) { return longest.share(text("{}.avg.pct_of_peak_sustained_elapsed", unit)); };
@@ -149,7 +141,6 @@ std::optional<Profile> readCounters(const QString& csv)
         return used > 0 ? used : std::nullopt; // 0 where there is no such access
     };
 
-    Profile profile;
     profile.kernel = longest.kernel();
     profile.launches = static_cast<int>(launches.size());
     profile.compute = throughput("sm__throughput");
@@ -167,10 +158,42 @@ std::optional<Profile> readCounters(const QString& csv)
     profile.storeEfficiency = efficiency("st");
     profile.bankConflicts = longest.excess("memory_l1_wavefronts_shared");
     profile.stalls = longest.stalls();
-    if (profile.launches < mostProfiledLaunches)
+    if (whole)
         addTotals(profile, launches);
-    profile.bound = describeBound(profile, longest.excess("memory_l2_theoretical_sectors_global").value_or(0));
+    const auto unusedSectors = [&](const char* access) {
+        return longest.number(text("l1tex__t_sectors_pipe_lsu_mem_global_op_{}.sum", access)).value_or(0)
+            * (1 - efficiency(access).value_or(1));
+    };
+    profile.bound = describeBound(
+        profile, {longest.excess("memory_l2_theoretical_sectors_global").value_or(0), unusedSectors("st") > unusedSectors("ld")});
     return profile;
+}
+
+} // namespace
+
+QStringList extraCounters()
+{
+    QStringList names{sectorCounter("ld"), sectorCounter("st")};
+    for (const QChar precision : QString("fdh"))
+        for (const char* operation : {"add", "mul", "fma"})
+            names << operationCounter(precision, operation);
+    return names;
+}
+
+std::vector<Profile> readCounters(const QString& csv)
+{
+    const std::vector<CountedLaunch> launches = launchesIn(csv);
+    std::vector<Profile> profiles;
+    std::vector<CountedLaunch> block;
+    for (const CountedLaunch& launch : launches) {
+        if (launch.kernel() == "gpuci_empty")
+            profiles.push_back(profileOf(std::exchange(block, {}), true));
+        else
+            block.push_back(launch);
+    }
+    if (!block.empty())
+        profiles.push_back(profileOf(block, launches.size() < mostProfiledLaunches));
+    return profiles;
 }
 
 } // namespace gpuci

@@ -7,12 +7,13 @@
 namespace gpuci {
 
 /// Each launch is replayed dozens of times, so a launcher's later ones are left out.
-inline constexpr int mostProfiledLaunches = 32;
+inline constexpr size_t mostProfiledLaunches = 32;
 
 /// The metrics that readCounters() needs beyond Nsight Compute's full set.
 QStringList extraCounters();
 
-/// Reads `ncu --page raw --csv --print-units base`. Absent if it lists no launch.
-std::optional<Profile> readCounters(const QString& csv);
+/// Reads `ncu --page raw --csv --print-units base`. It gives one profile or, for a program, one for each
+/// timed block that was reached; none if it lists no launch.
+std::vector<Profile> readCounters(const QString& csv);
 
 } // namespace gpuci

@@ -115,14 +115,17 @@ void profile(Trial& trial, const QString& reportName, Bench& bench, const Settin
             extraCounters().join(','), mostProfiledLaunches, trial.scheduled.cold ? "all" : "none",
             trial.side->payload.sources(*trial.planned.variant).parcel.name()),
         trial, bench);
-    trial.result.profile = readCounters(run.words("counters"));
-    if (!trial.result.profile) {
-        trial.result.profile.emplace().problem = whyNoCounters(run);
+    trial.profiles = readCounters(run.words("counters"));
+    trial.result.profile.emplace().problem = trial.profiles.empty()
+        ? whyNoCounters(run)
+        : text("only the first {} launches in timed blocks are profiled.", mostProfiledLaunches);
+    if (trial.profiles.empty())
         return;
-    }
     Fetched fetched(artifactFolder(trial, settings).path());
     fetched.add(reportName, run.files["report"]);
-    trial.result.profile->report = fetched.finish().value(0);
+    const QString report = fetched.finish().value(0);
+    for (Profile& each : trial.profiles)
+        each.report = report;
     trial.result.warnings << fetched.problems();
 }
 

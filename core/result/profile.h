@@ -28,7 +28,7 @@ struct Profile {
     QString bound; ///< A sentence on what limits it.
     QString report; ///< Where its .ncu-rep was saved.
 
-    // Throughput, as a share of each unit's peak. `memory` is that of the busiest part of the memory system.
+    // Throughput, as a share of each unit's peak. `memory` is Nsight Compute's figure for the whole memory system.
     std::optional<double> compute;
     std::optional<double> memory;
     std::optional<double> dram;

@@ -1,5 +1,6 @@
 // What a program that uses include/gpuci.h is linked with.
 
+#include "array.h"
 #include "runner.h"
 
 #include <cmath>
@@ -68,15 +69,17 @@ public:
     }
 
 private:
-    /// Each block runs once more, and a profiler sees the first block's.
+    /// Each block runs once more. An empty kernel shows a profiler where it ends.
     bool nextWatchedRun()
     {
-        const bool starting = ++m_watchedEdges % 2 == 1;
-        if (m_watchedEdges <= 2)
-            setProfiling(bench().device(), starting);
-        if (!starting)
+        m_watching = !m_watching;
+        if (!m_watching) {
+            bench().device().synchronize();
+            runSupport(bench().device(), "gpuci_empty", 1, {Value::of(0)});
             m_place = nullptr;
-        return starting;
+        }
+        setProfiling(bench().device(), m_watching);
+        return m_watching;
     }
 
     /// The first unnamed block has no name, and a name that comes again is numbered.
@@ -120,7 +123,7 @@ private:
     std::map<std::string, int> m_nameCounts;
     std::vector<double> m_reported;
     int m_invalid = 0;
-    int m_watchedEdges = 0;
+    bool m_watching = false;
 };
 
 template <class Action> auto orFail(Action action)

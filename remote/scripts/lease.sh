@@ -3,6 +3,7 @@
 # link that names its holder: it is made in one step, and nobody writes through it.
 
 choose_lease_folder() {
+  lessee=$(id -un 2>/dev/null || id -u)
   for leases in "${GPUCI_LEASE_DIR:-/tmp/gpuci-leases}" /var/tmp/gpuci-leases /dev/shm/gpuci-leases "${cache%/*}/leases"; do
     if [ ! -d "$leases" ]; then mkdir -m 777 "$leases" 2>/dev/null; fi
     if [ -d "$leases" ] && [ -w "$leases" ] && [ ! -h "$leases" ]; then return; fi
@@ -12,7 +13,7 @@ choose_lease_folder() {
 # try_lease DEVICE: takes it if it is free.
 try_lease() {
   true >"$job/lease.$1"
-  ln -s "$id $(id -un 2>/dev/null || id -u) (process $$), since $(date '+%H:%M:%S %Z')" "$leases/$1" 2>/dev/null
+  ln -s "$id $lessee (process $$), since $(date '+%H:%M:%S %Z')" "$leases/$1" 2>/dev/null
 }
 
 # lease DEVICE: waits for it. A holder whose pulse has stopped for 15 s is dead.

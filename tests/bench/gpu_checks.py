@@ -89,13 +89,13 @@ def profiles(rig: Rig) -> None:
 
     run = rig.run("examples", "pipeline-cuda", "timed-blocks-cuda", command="profile")
     expect("a launcher's kernels are all seen", run.row("pipeline-cuda")["profile"]["launches"] == 3, run.row("pipeline-cuda")["profile"].get("bound"))
-    expect("so is a timed block", "bound" in run.row("timed-blocks-cuda")["profile"], run.row("timed-blocks-cuda")["profile"].get("problem"))
+    clear, block = (run.row("timed-blocks-cuda", block=name)["profile"] for name in ("clear", "saxpy"))
+    expect("each timed block has its own", block.get("kernel") == "saxpy" and "no kernel" in clear.get("problem", ""), block.get("bound", block))
 
     rig.run("examples", "transpose-cuda", "--variant", "tiled", "--save-baseline", "tiled", "--replace")
     rig.replace("examples/transpose.cu", "tile[TILE][TILE + 1]", "tile[TILE][2 * TILE]")
     run = rig.run("examples", "transpose-cuda", "--variant", "tiled", "--baseline", "tiled", command="profile")
     rig.replace("examples/transpose.cu", "tile[TILE][2 * TILE]", "tile[TILE][TILE + 1]")
-    print(run.text)
     row = run.rows[0]
     expect("lost padding shows as bank conflicts", row["profile"]["bank_conflicts"] > row["baseline"]["profile"]["bank_conflicts"] + 0.2, row["profile"]["bound"])
     expect("and in the machine code", row["code"]["language"] == "SASS" and row["code"]["listing"] != row["baseline"]["code"]["listing"])

@@ -40,7 +40,8 @@ run_step() {
   fi
 
   if [ "$5" = timed ]; then started=$(clock); fi
-  { cd "$3" && GPUCI_STEP=$mark exec sh "$job/$2"; } >output.pipe 2>"$errors" 3>&- &
+  # Over SSH the toolkits are often not on PATH.
+  { cd "$3" && PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:${ROCM_PATH:-/opt/rocm}/bin GPUCI_STEP=$mark exec sh "$job/$2"; } >output.pipe 2>"$errors" 3>&- &
   if await "$!" "$1"; then status=$awaited; else status=timeout; fi
   if [ "$5" = timed ]; then ended=$(clock); fi
 

@@ -174,6 +174,18 @@ private Q_SLOTS:
         QCOMPARE(app->exitCode(), 0);
     }
 
+    void aFileChoosesItsNamelessBenchmark()
+    {
+        const Sandbox box;
+        box.write("k.cl", "__kernel void k(__global float* x, int n) { }");
+        box.write("gpuci.yml", "benchmarks: [{source: k.cl, args: {n: 128}}]");
+        const Finished nameless = box.test({"k.cl"});
+        QCOMPARE(nameless.run.results.size(), 1U);
+        QCOMPARE(*findParameter(nameless.row("k").inputs, "n"), "128");
+        box.replace("gpuci.yml", "source", "name: small, source");
+        VERIFY_CONTAINS(box.test({"k.cl"}).text, "without the settings of the benchmark small");
+    }
+
     void watchRunsWhatASaveAffects()
     {
         const Sandbox box;

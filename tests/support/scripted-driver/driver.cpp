@@ -3,6 +3,7 @@
 //
 //   SCRIPTED_LOG        a file that gets a line for each timed launch and each reading
 //   SCRIPTED_FOREIGN    how many other processes are on each card
+//   SCRIPTED_SHARABLE   if set, several processes may have a card open, and each opening is logged
 //   SCRIPTED_THROTTLED  if set, every reading says that the card is too hot
 //   SCRIPTED_NOISE      each process is slower by up to this share
 
@@ -86,8 +87,8 @@ CUresult cuDeviceGetCount(int* count) { return give(count, static_cast<int>(visi
 CUresult cuDeviceGet(CUdevice* device, int index) { return give(device, visibleCards().at(static_cast<size_t>(index))); }
 CUresult cuDeviceGetName(char* name, int size, CUdevice) { std::strncpy(name, "Scripted GPU", static_cast<size_t>(size)); return CUDA_SUCCESS; }
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice card) { std::memset(uuid, 0x11 * (card + 1), sizeof *uuid); return CUDA_SUCCESS; }
-CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, size_t{4} << 30); }
-CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice card) { return give(&current, card); }
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, size_t{setting("SCRIPTED_SHARABLE") > 0 ? 32U : 1U} << 30); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice card) { if (setting("SCRIPTED_SHARABLE") > 0) note("open", card); return give(&current, card); }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) { return give(address, std::calloc(bytes, 1)); }
@@ -111,6 +112,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice)
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return give(value, 9);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return give(value, 0);
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return give(value, 7);
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: return give(value, setting("SCRIPTED_SHARABLE") > 0 ? 0 : 3);
     default: return give(value, 2048);
     }
 }
