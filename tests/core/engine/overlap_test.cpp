@@ -95,7 +95,7 @@ private Q_SLOTS:
         RemoteSandbox box;
         const auto save = [&](const char* body) { box.write("k.cl", "__kernel void k(__global float* x) { " + QByteArray(body) + " }"); };
         save("x[0] = 1;");
-        box.project("- {name: k, source: k.cl, args: {x: {size: 64}}, grid: 1, block: 64}");
+        box.project("[{name: k, source: k.cl, args: {x: {size: 64}}, grid: 1, block: 64}]");
         const auto app = box.start({"test", "--watch", "-n", "1", "-w", "0", "--processes", "2"});
         VERIFY_CONTAINS(untilWatching(*app), "from its first process");
         const auto logins = [&] { return box.server.log().count("Accepted publickey"); };

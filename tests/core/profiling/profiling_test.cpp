@@ -63,7 +63,7 @@ private Q_SLOTS:
         QTest::newRow("sgemm_naive<1>") << "L1 and shared memory"; // its broadcasts waste nothing
         QTest::newRow("sgemm_tiled") << "L1 and shared memory, at 91%";
         QTest::newRow("sgemm_registers") << "the size of its grid";
-        QTest::newRow("convolve") << "L1 and shared memory";
+        QTest::newRow("convolve") << "bank conflicts, which make 49%";
         QTest::newRow("sum_atomic") << "latency and by DRAM bandwidth, at 61%";
         QTest::newRow("xmma_gemm") << "latency and by compute";
     }

@@ -87,7 +87,7 @@ CUresult cuDeviceGetCount(int* count) { return give(count, static_cast<int>(visi
 CUresult cuDeviceGet(CUdevice* device, int index) { return give(device, visibleCards().at(static_cast<size_t>(index))); }
 CUresult cuDeviceGetName(char* name, int size, CUdevice) { std::strncpy(name, "Scripted GPU", static_cast<size_t>(size)); return CUDA_SUCCESS; }
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice card) { std::memset(uuid, 0x11 * (card + 1), sizeof *uuid); return CUDA_SUCCESS; }
-CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, size_t{setting("SCRIPTED_SHARABLE") > 0 ? 32U : 1U} << 30); }
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, size_t{setting("SCRIPTED_SHARABLE") > 0 ? 32U : 4U} << 30); }
 CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice card) { if (setting("SCRIPTED_SHARABLE") > 0) note("open", card); return give(&current, card); }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
