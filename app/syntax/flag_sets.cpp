@@ -56,6 +56,12 @@ void addThreshold(const Flags& flags, Options& options)
     flags.value("--threshold", "PERCENT", options.settings.threshold, asPercent, "The smallest change that counts (default 2)");
 }
 
+void addBudget(const Flags& flags, Options& options)
+{
+    flags.value("--budget", "SECONDS", options.settings.extraSeconds, asNumber,
+        "Each device's time for more processes on undecided rows (default 60)");
+}
+
 void addLeniency(const Flags& flags, Options& options)
 {
     flags.flag("--allow-inconclusive", options.settings.allowInconclusive, "Exit 0 even if a row is too noisy to decide");

@@ -16,6 +16,7 @@ void addMeasuring(const Flags& flags, Options& options);
 /// Returns --baseline.
 Flag addBaselineChoice(const Flags& flags, Options& options, const char* help);
 void addThreshold(const Flags& flags, Options& options);
+void addBudget(const Flags& flags, Options& options);
 void addLeniency(const Flags& flags, Options& options);
 /// The threshold and leniency.
 void addJudging(const Flags& flags, Options& options);

@@ -56,8 +56,7 @@ void Syntax::addRunning()
     test.flag("--stored", m_options.stored, "Judge by the baseline's stored numbers instead").needs(baseline);
     test.flag("--shortcut,!--no-shortcut", m_options.settings.shortcut,
         "Whether identical code is measured only once (default) or on both sides");
-    test.value("--budget", "SECONDS", m_options.settings.extraSeconds, asNumber,
-        "Each device's time for more processes on undecided rows (default 60)");
+    addBudget(test, m_options);
     const Flag save = addSaving(test, m_options);
     test.flag("--watch", m_options.watch, "Run again whenever a file is saved").excludes(save);
     test.flag("--sanitize", m_options.settings.sanitize, "First run each CUDA case under memcheck and racecheck; a finding fails it");
@@ -88,6 +87,7 @@ void Syntax::addExplaining()
     addOutputs(profile, m_options);
     addBaselineChoice(profile, m_options, "Profile this baseline too, and show what differs from it");
     addThreshold(profile, m_options);
+    addBudget(profile, m_options);
     profile.text("--artifacts", "FOLDER", m_options.settings.artifacts, "Where the .ncu-rep files go (default .gpuci/artifacts)");
 
     const Flags compile = add(m_root, "compile", commands::compile, "Only build, and report registers, spills and shared memory");

@@ -25,7 +25,7 @@ QString prose(const QString& words)
 
 QString sheetCell(const ProfileSheet::Cell& cell)
 {
-    const QString bar = cell.share > 0 ? text(R"( style="--bar: {:.1f}%")", 100 * std::min(*cell.share, 1.0)) : "";
+    const QString bar = cell.share >= 0 ? text(R"( style="--bar: {:.1f}%")", 100 * std::min(*cell.share, 1.0)) : "";
     return text(R"(<td class="figure{}"{}>{}</td>)", cell.poor ? " doubtful" : "", bar, escapeMarkup(cell.text));
 }
 

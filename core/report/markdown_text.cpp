@@ -49,7 +49,7 @@ QString words(const QString& text, qsizetype most)
 {
     static const QRegularExpression harmless(
         QRegularExpression::anchoredPattern(
-            R"((?!.*(?:www\.|GH-\d))(?:(?:[\p{L}\p{N}(),.;'"+=/…-]|(?<=[a-z\d])_(?=[a-z\d]))*%?[),.:;]*|\(?\$\d+\.\d+[),.]*))"),
+            R"((?!.*(?:www\.|GH-\d))(?:(?:[\p{L}\p{N}(),.;'"+=/…-]|(?<=[a-z\d])_(?=[a-z\d]))*%?[),.:;]*|\(?\$\d+\.\d+[),.]*|\d\d:\d\d))"),
         QRegularExpression::CaseInsensitiveOption);
     QStringList all = inert(text, most).split(' ');
     for (QString& word : all)
