@@ -60,7 +60,7 @@ QString HtmlPlots::rooflines() const
     QString figures;
     for (const std::vector<Finding>& onDevice : atMost(mostRooflines, groupBy(points, &Finding::deviceKey)))
         figures += figure(Plotter::Kind::Roofline, atMost(mostPointsOnRoofline, onDevice));
-    return markup::grid(figures);
+    return figures;
 }
 
 QString HtmlPlots::gridSection(
@@ -72,7 +72,8 @@ QString HtmlPlots::gridSection(
     for (; group != groups.end() && static_cast<size_t>(figures.size()) < most; ++group)
         if (const QString drawn = figure(kind, *group); !drawn.isEmpty())
             figures << drawn;
-    return markup::section(title, markup::grid(figures.join("")), group != groups.end() ? firstOf(most, groups.size()) : "");
+    return markup::section(title, figures.isEmpty() ? "" : "<div class=\"grid\">\n" + figures.join("") + "</div>\n",
+        group != groups.end() ? firstOf(most, groups.size()) : "");
 }
 
 QString HtmlPlots::figure(Plotter::Kind kind, const std::vector<Finding>& findings) const

@@ -60,11 +60,6 @@ QString section(const QString& title, const QString& content, const QString& asi
     return text("<section>\n<h2>{} <small>{}</small></h2>\n{}</section>\n", title, aside, content);
 }
 
-QString grid(const QString& content)
-{
-    return content.isEmpty() ? content : "<div class=\"grid\">\n" + content + "</div>\n";
-}
-
 QString table(const Table& table)
 {
     if (table.rows.empty())

@@ -10,9 +10,8 @@ namespace gpuci::report::markup {
 
 QString classOf(Tone tone);
 
-/// These two take markup, and give nothing for no `content`.
+/// This alone takes markup. It gives nothing for no `content`.
 QString section(const QString& title, const QString& content, const QString& aside = {});
-QString grid(const QString& content);
 
 /// One that sorts by any column. Nothing if it has no rows.
 QString table(const Table& table);

@@ -236,7 +236,9 @@ Table resultTable(const Findings& findings)
         {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Result", Kind::Figure}, {"Spread", Kind::Figure}, {"Processes", Kind::Figure},
             {"Change", Kind::Figure}, {"95% interval", Kind::Figure}, {"Verdict"}, {"Bandwidth", Kind::Figure}, {"Compute", Kind::Figure},
             {"Speed", Kind::Figure}, {"Check"}, {"Cache"}}};
-    for (const Finding& each : findings.all) {
+    std::vector<Finding> listed = findings.all;
+    std::ranges::stable_partition(listed, [](const Finding& each) { return each.row->status != Status::Skipped; });
+    for (const Finding& each : listed) {
         const CaseResult& row = *each.row;
         if (!each.figure || each.figure->processValues.empty()) {
             table.rows.emplace_back(std::vector<Cell>{{each.name}, {each.gpu}, figureCell(each)}).resize(table.columns.size());

@@ -163,6 +163,21 @@ private Q_SLOTS:
         VERIFY_CONTAINS(box.read("r.html"), "out[<mark>x</mark> * n + <mark>y</mark>]");
     }
 
+    void htmlPlotsARooflineForEachDevice()
+    {
+        Run run;
+        run.results = {working(8e8, 4e8), working(1e8, 3e9), working(8e8, 4e8), working(8e8, {})};
+        run.results[2].target = "a100";
+        run.results[3].target = "has no point";
+        const Sandbox box;
+        box.write("r.json", toJson(run));
+        COMPARE_EXIT(box.run({"report", "r.json", "--html", "r.html"}), 0);
+        const QString section = QString(box.read("r.html")).section("<h2>Roofline", 1).section("</section>", 0, 0);
+        QCOMPARE(section.count("<figure>"), 2);
+        QCOMPARE(section.count(">10.0 TFLOP/s</td>"), 3);
+        QCOMPARE(section.count(">80%</td>"), 3);
+    }
+
     void aBaselineKeepsNothingOfTheOneBefore()
     {
         const Sandbox box;

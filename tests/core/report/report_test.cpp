@@ -85,6 +85,26 @@ private Q_SLOTS:
         QVERIFY(!report.contains("Left out"));
     }
 
+    void aFailureOutranksARegressionAndAnAllowedOneDoesNot()
+    {
+        Run run = regressedRun();
+        run.results.push_back(failedRow("broken", "no"));
+        VERIFY_CONTAINS(rendered(Format::Markdown, run), "| `h100` | 🔴 1 failed, 2 slower (worst +30.0%), 1 same |");
+        run.results.back().failureAllowed = true;
+        VERIFY_CONTAINS(rendered(Format::Markdown, run), "| `h100` | 🔴 2 slower (worst +30.0%), 1 allowed to fail, 1 same |");
+    }
+
+    void markdownCutsHugeDifferences()
+    {
+        Run run = regressedRun();
+        for (int i = 0; i < 30; ++i)
+            run.comparison->changedFiles.push_back({text("{}.cu", i), "a\n", QString("é\n").repeated(20'000)});
+        const QByteArray report = render(Format::Markdown, run);
+        QVERIFY2(report.size() < 60'000, QByteArray::number(report.size()));
+        for (const char* kept : {"more lines left out]", "of 30 differences", "fedcba9876", "### Reproduce"})
+            VERIFY_CONTAINS(report, kept);
+    }
+
     void markdownStaysSmallAndSaysWhatItLeftOut()
     {
         Run run = largeRun(5000, 1);
