@@ -34,6 +34,11 @@ QString withoutMnemonic(QString words)
     return words.replace('&', "&&");
 }
 
+QString capitalised(const QString& words)
+{
+    return words.left(1).toUpper() + words.mid(1);
+}
+
 QString shortPath(const QString& path)
 {
     return path.startsWith(QDir::homePath() + '/') ? '~' + path.sliced(QDir::homePath().size()) : path;

@@ -20,6 +20,8 @@ QString projectKey(const QString& projectFile, const QString& name);
 QLabel* plainLabel(const QString& words = {});
 /// For menus and tabs, which take & for a shortcut's mark.
 QString withoutMnemonic(QString words);
+/// For a clause that stands alone.
+QString capitalised(const QString& words);
 /// The home folder as ~.
 QString shortPath(const QString& path);
 

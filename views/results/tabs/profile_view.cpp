@@ -145,9 +145,8 @@ const Row* ProfileView::rowOf(const ProfileSheet::Column& column) const
 void ProfileView::refresh(bool /*rebuild*/)
 {
     m_rows = gather();
-    std::vector<const CaseResult*> results;
-    for (const Row* row : m_rows)
-        results.push_back(row->result.get());
+    std::vector<const CaseResult*> results(m_rows.size());
+    std::ranges::transform(m_rows, results.begin(), [](const Row* row) { return row->result.get(); });
     const bool profiled = std::ranges::any_of(results, [](const CaseResult* each) { return each->profile.has_value(); });
     std::vector<ProfileSheet> sheets = profiled ? profileSheets(results, 2 * results.size()) : std::vector<ProfileSheet>();
     const bool any = !sheets.empty();
@@ -198,7 +197,7 @@ void ProfileView::showSentences()
     QStringList said{own != m_sheet.columns.end() && current->profile ? own->sentence
             : selection().profiling()                                 ? "Profiling…"
                                                                       : "The selected result has not been profiled."};
-    m_sentence->setText(said.first());
+    m_sentence->setText(capitalised(said.first()));
     m_sentence->setToolTip(plainToolTip(said.first()));
     m_sentence->setVisible(!said.first().isEmpty());
 

@@ -2,6 +2,7 @@
 
 #include "core/report/wording.h"
 #include "remote/text.h"
+#include "views/common/widgets.h"
 #include "views/plots/changes_chart.h"
 #include "views/results/table.h"
 
@@ -170,7 +171,7 @@ void RegressionsView::showCauses()
         m_explanation->setText("Click a change above to see what differs from its baseline.");
     } else {
         m_verdict->setWords(text("{}: {}", signedVerdict(comparison->verdict), name), toneOf(comparison->verdict));
-        QStringList lines{changeWords(current), comparison->reason.left(1).toUpper() + comparison->reason.mid(1)};
+        QStringList lines{changeWords(current), capitalised(comparison->reason)};
         const size_t before = comparison->baselineProcesses.size();
         if (comparison->change)
             lines << text("Threshold {:.3g}%.", 100 * comparison->threshold)
