@@ -86,7 +86,7 @@ private Q_SLOTS:
         clickAt(plot, {1.0 / 6, 0.25});
         QCOMPARE(pane.selected()->label(), "saxpy N=67108864");
         const int row = pane.child<QTableView>("rooflineTable").currentIndex().row();
-        QCOMPARE(pane.column("Of the limit", "rooflineTable").at(row), "50%");
+        QCOMPARE(pane.column("Of the limit", "rooflineTable").at(row), "50% of memory");
 
         const QStringList listed = pane.column("Benchmark", "rooflineTable");
         QCOMPARE(listed.size(), 40);

@@ -84,11 +84,9 @@ void DifferenceView::showCode()
     const Code& code = row.result->code;
     if (code.listing.isEmpty() && selection().profiling()) {
         showNothing("Profiling…", "The generated code comes with the profile.");
-    } else if (code.listing.isEmpty() && row.result->profile) {
-        showNothing("Its machine gave no generated code", "Listing it takes the toolkit's disassembler, such as cuobjdump for CUDA.");
     } else if (code.listing.isEmpty()) {
         showNothing("This result has no generated code",
-            "Profile fetches it from the ticked machines, and that of the baseline under Compare with.", true);
+            "Profile fetches it, and that of the baseline under Compare with, from each ticked machine whose toolchain can list it.", true);
     } else if (!row.result->counterpart || row.result->counterpart->code.listing.isEmpty()) {
         align(row.key + "\nalone", true, [code](int context) {
             return Revision{code.language, "To see a baseline's beside it, choose one under Compare with, and Profile again.",

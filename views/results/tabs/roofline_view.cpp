@@ -10,6 +10,26 @@
 #include <QSplitter>
 
 namespace gpuci::views {
+namespace {
+
+/// Empty if it is.
+QString whyNotPlotted(const Row& row)
+{
+    const CaseResult& result = *row.result;
+    const std::optional<Placement> placement = row.figures.empty() ? std::nullopt : row.figures.front().roofline;
+    if (placement && placement->intensity)
+        return {};
+    const QString lead = "The selected case is not plotted: ";
+    if (row.figures.empty())
+        return lead + "it has no time.";
+    if (result.profile && !result.flops && result.profile->flops == 0)
+        return lead + "it does no floating-point arithmetic.";
+    if (result.bytes && result.flops)
+        return lead + "its device has no measured ceiling for it.";
+    return lead + (result.profile ? "declare both its bytes and its flops." : "declare both its bytes and its flops, or profile it.");
+}
+
+} // namespace
 
 RooflineView::RooflineView(ResultSelection& selection)
     : View("Roofline", selection)
@@ -60,14 +80,9 @@ void RooflineView::refresh(bool rebuild)
     showSelection();
 
     Chart chart = rooflineChart(m_rows, &current, look());
-    const auto placed = std::ranges::find(m_rows, &current, &PlacedRow::row);
-    const bool plotted = placed != m_rows.end() && placed->placement.intensity;
-    const bool couldBe = current.result->device.ceilings && !current.figures.empty();
-    m_absent->setWords(chart.empty || plotted ? QString()
-            : couldBe                         ? "The selected case is not plotted: declare both its bytes and its flops, or profile it."
-                                              : "The selected case is not plotted: it has no time, or its device no ceilings.",
-        Tone::Faint);
-    m_profile->setVisible(couldBe && current.result->device.backend == "cuda");
+    const CaseResult& result = *current.result;
+    m_absent->setWords(chart.empty ? QString() : whyNotPlotted(current), Tone::Faint);
+    m_profile->setVisible(!result.profile && result.device.backend == "cuda");
     draw(chart.empty ? nothingToPlot() : std::move(chart));
 }
 
@@ -101,10 +116,10 @@ void RooflineView::fillTable()
                 [look = look()](const PlacedRow& each) {
                     const Placement& placement = each.placement;
                     const bool doubtful = !placement.excess.isEmpty();
-                    return Cell{.text = formatShare(placement.share) + (doubtful ? ' ' + toneSign(Tone::Doubtful) : QString()),
+                    return Cell{.text = formatShare(placement.share) + " of " + placement.roofName()
+                            + (doubtful ? ' ' + toneSign(Tone::Doubtful) : QString()),
                         .order = placement.share,
                         .tone = doubtful ? Tone::Doubtful : Tone::Plain,
-                        .detail = placement.roofName(),
                         .bar = placement.share,
                         .swatch = look.of(each.row->gpu)};
                 })});
