@@ -13,9 +13,11 @@ namespace {
 
 using LineKind = DiffLine::Kind;
 using Keys = std::vector<qsizetype>;
+using Places = std::pair<qsizetype, qsizetype>; ///< On both sides.
 
 constexpr qsizetype longestLine = 1000;
 constexpr qsizetype mostLinesAligned = 200'000;
+constexpr qsizetype linesInSlice = 1000;
 
 QList<QStringView> linesIn(QStringView all)
 {
@@ -41,35 +43,48 @@ struct BudgetedEquality {
 };
 
 struct Alignment {
-    std::vector<std::pair<qsizetype, qsizetype>> pairs; ///< The places of equal keys, in order.
+    std::vector<Places> pairs; ///< The places of equal keys, in order.
     bool rough = false;
 };
 
+/// Adds the pairs of a[from.first, to.first) and b[from.second, to.second), unless finding them costs too much.
+bool alignPart(const Keys& a, const Keys& b, Places from, Places to, std::vector<Places>& pairs)
+{
+    if (from.first == to.first || from.second == to.second)
+        return true;
+    qint64 budget = 30'000'000;
+    dtl::Diff<qsizetype, Keys, BudgetedEquality> diff(Keys(a.begin() + from.first, a.begin() + to.first),
+        Keys(b.begin() + from.second, b.begin() + to.second), BudgetedEquality{&budget});
+    diff.compose();
+    if (budget < 0)
+        return false;
+    for (const auto& [key, edit] : diff.getSes().getSequence()) {
+        if (edit.type == dtl::SES_COMMON)
+            pairs.push_back(from);
+        from.first += edit.type != dtl::SES_ADD ? 1 : 0;
+        from.second += edit.type != dtl::SES_DELETE ? 1 : 0;
+    }
+    return true;
+}
+
 Alignment align(const Keys& a, const Keys& b)
 {
-    const auto [firstA, firstB] = std::ranges::mismatch(a, b);
-    const qsizetype head = firstA - a.begin();
+    const qsizetype head = std::ranges::mismatch(a, b).in1 - a.begin();
     const qsizetype tail = std::mismatch(a.rbegin(), a.rend() - head, b.rbegin(), b.rend() - head).first - a.rbegin();
-    const Keys restA(firstA, a.end() - tail);
-    const Keys restB(firstB, b.end() - tail);
+    const Places rest{std::ssize(a) - head - tail, std::ssize(b) - head - tail};
+    const auto cut = [&](qsizetype part, qsizetype parts) {
+        return Places{head + (rest.first * part / parts), head + (rest.second * part / parts)};
+    };
 
     Alignment alignment;
     for (qsizetype i = 0; i < head; ++i)
         alignment.pairs.emplace_back(i, i);
-    if (!restA.empty() && !restB.empty()) {
-        qint64 budget = std::ssize(restA) + std::ssize(restB) <= mostLinesAligned ? 30'000'000 : -1;
-        dtl::Diff<qsizetype, Keys, BudgetedEquality> diff(restA, restB, BudgetedEquality{&budget});
-        diff.compose();
-        qsizetype i = head;
-        qsizetype j = head;
-        for (const auto& [key, edit] : diff.getSes().getSequence()) {
-            if (edit.type == dtl::SES_COMMON && a.begin()[i] == b.begin()[j])
-                alignment.pairs.emplace_back(i, j);
-            i += edit.type != dtl::SES_ADD ? 1 : 0;
-            j += edit.type != dtl::SES_DELETE ? 1 : 0;
-        }
-        alignment.rough = budget < 0;
-    }
+    const qsizetype lines = rest.first + rest.second;
+    alignment.rough = lines > mostLinesAligned || !alignPart(a, b, cut(0, 1), cut(1, 1), alignment.pairs);
+    // Slices cost little however they differ, and match well where the changes are spread out.
+    const qsizetype slices = alignment.rough && lines <= mostLinesAligned ? (lines / linesInSlice) + 1 : 0;
+    for (qsizetype slice = 0; slice < slices; ++slice)
+        alignPart(a, b, cut(slice, slices), cut(slice + 1, slices), alignment.pairs);
     for (qsizetype left = tail; left > 0; --left)
         alignment.pairs.emplace_back(std::ssize(a) - left, std::ssize(b) - left);
     return alignment;

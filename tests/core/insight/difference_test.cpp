@@ -157,6 +157,10 @@ private Q_SLOTS:
         }
         QCOMPARE(diffText(fileOf(counting), fileOf(numbered(30'000, [](int i) { return i % 100 == 50 ? -i : i; }))).words(),
             "300 lines changed");
+        QStringList thinned = numbered(30'000, [](int i) { return i % 5 == 1 ? -i : i; });
+        thinned.remove(2, 10);
+        const Diff sliced = diffText(fileOf(counting), fileOf(thinned), unfolded);
+        QVERIFY(sliced.rough && std::ranges::count(sliced.lines, Kind::Same, &DiffLine::kind) > 23'000);
         QVERIFY(diffText(QString(1'000'000, 'a'), "b").lines.front().before.text.size() < 2000);
     }
 
