@@ -114,7 +114,7 @@ private:
     void addCounters()
     {
         m_group = "Throughput";
-        add("Memory", "The busiest part of the memory system, as a share of its peak.", &Profile::memory);
+        add("Memory", "Nsight Compute's figure for the whole memory system, as a share of its peak.", &Profile::memory);
         add("Compute", "The busiest part of the multiprocessors, as a share of its peak.", &Profile::compute);
         add("DRAM", "As a share of its peak.", &Profile::dram);
         add("L2", "As a share of its peak.", &Profile::l2);
@@ -129,7 +129,7 @@ private:
             &Profile::loadEfficiency, 0.5);
         add("Store efficiency", "Of the bytes that global stores move, the share that they write. Uncoalesced stores lower it.",
             &Profile::storeEfficiency, 0.5);
-        add("Bank conflicts", "The share of shared memory's work that is repeated for conflicts.", &Profile::bankConflicts, 0, 0.3);
+        add("Bank conflicts", "The share of shared memory's work that is repeated for conflicts.", &Profile::bankConflicts, 0, 0.6);
 
         m_group = "Occupancy";
         add("Achieved", "Resident warps as a share of the device's most, and what its registers, shared memory and block size allow.",
