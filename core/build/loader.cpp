@@ -233,6 +233,9 @@ const Built* Loader::build(const UnitWriter& writer, const Unit& unit, const Sou
     static const QRegularExpression tooLarge(R"(.*(uses too much shared data|local memory (limit exceeded|\(\d+\) exceeds limit)).*)");
     if (const QRegularExpressionMatch match = tooLarge.match(words); match.hasMatch() && source.variant.matrix.isSweep())
         throw BuildFailure{Status::Skipped, "it needs more static shared memory than the device has: " + match.captured().simplified()};
+    if (m_toolchain.backend == Backend::OpenCl && words.contains("Parsing error near '}'"))
+        throw BuildFailure{
+            Status::CompileError, "NVIDIA's OpenCL compiler cannot describe a kernel that has no parameters. Give each one.\n" + words};
     throw BuildFailure{Status::CompileError, words.isEmpty() ? "the compiler failed without a word; is the disk full?" : words};
 }
 

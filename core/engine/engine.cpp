@@ -28,6 +28,13 @@ public:
         m_rows[m_positions[key]] = row;
     }
 
+    void setCeilings(const QString& target, const Device& device, const Ceilings& ceilings)
+    {
+        for (CaseResult& row : m_rows)
+            if (row.target == target && row.device.backend == device.backend && row.device.uuid == device.uuid)
+                row.device.ceilings = ceilings;
+    }
+
     std::vector<CaseResult> take() { return std::move(m_rows); }
 
 private:
@@ -99,6 +106,9 @@ private:
         events.log = [this](const QString& name, const QString& text) { post([this, name, text] { m_observer.logged(name, text); }); };
         events.glimpse = [this](const CaseResult& row) { post([this, row] { m_observer.glimpsed(row); }); };
         events.row = [this](const CaseResult& row, bool ofBaseline) { hear(row, ofBaseline); };
+        events.ceilings = [this](const QString& name, const Device& device, const Ceilings& ceilings) {
+            post([this, name, device, ceilings] { candidate.setCeilings(name, device, ceilings); });
+        };
         events.fork = [this, &crew](const Share& other) {
             ++crew.jobs;
             post([this, &crew, other] { start(crew, other); });

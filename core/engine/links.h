@@ -17,6 +17,7 @@ struct Link {
     std::unique_ptr<remote::Host> host = {};
     std::unique_ptr<remote::Job> job = {};
     Survey survey = {};
+    bool confirmed = false; ///< Its devices are known to be there.
     std::chrono::steady_clock::time_point opened = std::chrono::steady_clock::now();
 };
 

@@ -190,15 +190,15 @@ std::vector<Station> BackendSurvey::chosen(const QString& device) const
 }
 
 Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::set<Backend>& compilerOnly,
-    const std::function<void(const QString&)>& progress)
+    const std::function<void(const QString&)>& progress, Devices devices)
 {
-    QString script = ". ./harness.sh\nln -s \"$cache\" cache\ntell machine \"$(uname -nsm)\"\n";
+    QString script = ". ./harness.sh\nln -sfn \"$cache\" cache\ntell machine \"$(uname -nsm)\"\n";
     for (const Backend backend : backends) {
         if (backend == Backend::Program)
             script += "tell backend program\nlist_gpus\n";
         else
-            script += text("find_toolchain {0} {1} && {2} {0}\n", nameOf(backend), harnessParcel().name(),
-                compilerOnly.contains(backend) ? ":" : "list_devices");
+            script += text("find_toolchain {0} {1} && {2} {0} {3}\n", nameOf(backend), harnessParcel().name(),
+                compilerOnly.contains(backend) ? ":" : "list_devices", devices == Devices::Recalled ? "recall" : "");
     }
     const bool needsHarness = backends != std::set{Backend::Program};
     if (needsHarness)
@@ -222,6 +222,11 @@ Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::se
         }
     }
     return std::move(surveyor.found);
+}
+
+bool confirmSurvey(remote::Job& job)
+{
+    return job.run(". ./harness.sh\nconfirm_devices").fact("devices").isEmpty();
 }
 
 } // namespace gpuci

@@ -36,9 +36,15 @@ struct BackendSurvey {
 
 using Survey = std::map<Backend, BackendSurvey>;
 
+/// Recalled devices are those that the host saw last time. Building can start on them while the drivers are asked.
+enum class Devices { Probed, Recalled };
+
 /// Finds each back end's compiler and devices, and builds its harness if the host lacks it.
 /// Back ends in `compilerOnly` need no device.
 Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::set<Backend>& compilerOnly,
-    const std::function<void(const QString&)>& progress);
+    const std::function<void(const QString&)>& progress, Devices devices = Devices::Probed);
+
+/// Whether the drivers agree with what was recalled. No row may be given before they do.
+bool confirmSurvey(remote::Job& job);
 
 } // namespace gpuci

@@ -166,9 +166,17 @@ void TargetJob::open(Link& link)
     progress("looking for devices");
     for (const remote::Parcel* parcel : parcels())
         link.job->offer(*parcel);
+    // Slurm hands out other cards each time, `all` would start a job for each recalled one, and a program's are listed quickly.
+    const bool recall = !m_target.slurm && m_target.device != "all" && backends() != std::set{Backend::Program};
+    takeSurvey(link, recall ? Devices::Recalled : Devices::Probed);
+}
+
+void TargetJob::takeSurvey(Link& link, Devices devices)
+{
     std::set<Backend> compilerOnly = backends();
     std::erase_if(compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
-    link.survey = survey(*link.job, backends(), compilerOnly, m_outlet.progress);
+    link.survey = survey(*link.job, backends(), compilerOnly, m_outlet.progress, devices);
+    link.confirmed = devices == Devices::Probed;
 }
 
 std::vector<const remote::Parcel*> TargetJob::parcels() const
@@ -179,11 +187,9 @@ std::vector<const remote::Parcel*> TargetJob::parcels() const
     return all;
 }
 
-void TargetJob::runOn(Link& link)
+std::vector<TargetJob::Group> TargetJob::build(Link& link)
 {
     const Settings& settings = m_request.settings;
-    m_job = link.job.get();
-    const auto forget = qScopeGuard([this] { m_job = nullptr; });
     std::vector<Group> groups = plan(link.survey);
     // Any other work on the device would have to send those processes away again.
     const auto working = [](const Group& group) { return std::ranges::any_of(group.trials, &Trial::alive); };
@@ -199,6 +205,19 @@ void TargetJob::runOn(Link& link)
         }
     }
     nameCollisions(all);
+    return groups;
+}
+
+void TargetJob::runOn(Link& link)
+{
+    m_job = link.job.get();
+    const auto forget = qScopeGuard([this] { m_job = nullptr; });
+    std::vector<Group> groups = build(link);
+    if (!std::exchange(link.confirmed, true) && !confirmSurvey(*link.job)) {
+        link.job->queue(". ./harness.sh\nstart_over");
+        takeSurvey(link, Devices::Probed);
+        groups = build(link);
+    }
     expect(groups);
     for (Group& group : groups)
         runGroup(group, link);
@@ -215,12 +234,16 @@ void TargetJob::runGroup(Group& group, Link& link)
         return;
     }
     Bench bench{*link.job, group.station, group.support, m_outlet};
-    if (const auto ceilings = addCeilings(bench, unfinished, m_request.settings))
+    runTools(bench, unfinished, m_request);
+    measure(bench, unfinished, m_request);
+
+    // Last, since a card runs a little fast just after such a load.
+    if (const auto ceilings = findCeilings(bench, unfinished, m_request.settings)) {
+        m_events.ceilings(m_name, group.station.device, *ceilings);
         for (Station& surveyed : link.survey[group.station.backend].stations)
             if (surveyed.device.uuid == group.station.device.uuid)
                 surveyed.device.ceilings = ceilings;
-    runTools(bench, unfinished, m_request);
-    measure(bench, unfinished, m_request);
+    }
 }
 
 std::vector<TargetJob::Group> TargetJob::plan(const Survey& surveyed)

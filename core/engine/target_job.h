@@ -19,6 +19,8 @@ struct JobEvents {
     std::function<void(const QString& target, const QString& text)> log;
     std::function<void(const CaseResult&)> glimpse;
     std::function<void(const CaseResult&, bool ofBaseline)> row;
+    /// For the target's rows on this device, which have come already.
+    std::function<void(const QString& target, const Device&, const Ceilings&)> ceilings;
     /// Asks for another job on the same target.
     std::function<void(const Share&)> fork;
 };
@@ -43,6 +45,8 @@ private:
     void resume(remote::Job& job) const;
     void open(Link& link);
     std::vector<const remote::Parcel*> parcels() const;
+    void takeSurvey(Link& link, Devices devices);
+    std::vector<Group> build(Link& link);
     void runOn(Link& link);
     void runGroup(Group& group, Link& link);
     std::vector<Group> plan(const Survey& surveyed);

@@ -11,6 +11,8 @@ namespace gpuci {
 namespace {
 
 constexpr quint64 ceilingBlock = 256;
+/// For a moment after such a load, an H100 runs up to 0.8% fast. Nobody gets the card until that has passed.
+constexpr int restSeconds = 3;
 
 /// A kernel of ceiling_kernels.h, and the bytes or operations of one run.
 struct Stress {
@@ -84,7 +86,8 @@ std::vector<double> ratesOf(const std::vector<Stress>& stresses, Bench& bench)
         each.launch.module = module;
     }
     bench.job.queue(harnessSetup(station) + leasing(station, !station.device.gpu)
-            + "\"$cache/$harness/harness\" measure 1 schedule.ceilings || exit\nrelease_leases",
+            + text("\"$cache/$harness/harness\" measure 1 schedule.ceilings || exit\nsleep {}\nrelease_leases",
+                station.device.gpu ? restSeconds : 0),
         {{"schedule.ceilings", QByteArray::fromStdString(harness::writeSchedule(schedule))}});
 
     std::vector<double> rates(stresses.size());
@@ -135,7 +138,7 @@ void keepOnHost(const Ceilings& ceilings, Bench& bench)
 
 } // namespace
 
-std::optional<Ceilings> addCeilings(Bench& bench, const std::vector<Trial*>& trials, const Settings& settings)
+std::optional<Ceilings> findCeilings(Bench& bench, const std::vector<Trial*>& trials, const Settings& settings)
 {
     const auto placeable = [&](const Trial* trial) {
         return trial->alive()
@@ -149,8 +152,6 @@ std::optional<Ceilings> addCeilings(Bench& bench, const std::vector<Trial*>& tri
         keepOnHost(*ceilings, bench);
     else
         bench.outlet.log("The device's ceilings could not be measured, so there is no roofline. It must be idle, with memory free.\n");
-    for (Trial* trial : trials)
-        trial->result.device.ceilings = ceilings;
     return ceilings;
 }
 

@@ -73,9 +73,10 @@ make_tokens() {
     ours && NF' preprocessed >product && rm preprocessed
 }
 
+# nvcc's own -MD would preprocess the file a second time.
 make_kernels() {
   case $backend in
-  cuda) compile "$@" -cubin -Xptxas -v -MD -MF main.d main.cu -o module ;;
+  cuda) compile "$@" -cubin -Xptxas -v -Xcompiler -MD,-MF,main.d main.cu -o module ;;
   hip) compile "$@" --genco --no-gpu-bundle-output -Rpass-analysis=kernel-resource-usage -MD -MF main.d main.hip -o module ;;
   opencl) "$cache/$harness/harness" build "$device" main.cl "$*" module 3>product && return ;;
   esac && ln -s module product

@@ -83,14 +83,40 @@ use_toolchain() {
   done
 }
 
+# Writes devices.BACKEND, and leaves a copy for recall_devices.
+probe_devices() {
+  limit 60 "$cache/$harness/harness" devices >"devices.$backend.log" 2>&1 3>"devices.$backend" &&
+    cp "devices.$backend" "copy.$backend" && mv "copy.$backend" "$last_devices"
+}
+
+# list_devices BACKEND [recall]: starting a driver takes a fifth of a second. With `recall`, the last
+# answer is given at once and the driver is asked meanwhile; confirm_devices must then follow.
 list_devices() {
   if ! has_driver "$1"; then
     tell no-driver
+    return
   elif ! { use_toolchain "$1" && cached "$harness"; }; then
     tell no-harness
-  elif ! limit 60 "$cache/$harness/harness" devices >devices.log 2>&1; then
-    tell no-device "$(last_words devices.log)"
-  else
-    cat "$cache/$harness"/ceilings.* >&3 2>/dev/null || true
+    return
   fi
+  last_devices=$cache/$harness/devices.$({ uname -n && env | grep _VISIBLE_DEVICES=; } | cksum | cut -d ' ' -f 1)
+  if [ "${2-}" = recall ] && cp "$last_devices" "recalled.$1" 2>/dev/null && mkfifo "probed.$1"; then
+    cat "recalled.$1" >&3
+    { probe_devices 3>&-; true >"probed.$1"; } &
+  elif probe_devices; then
+    cat "devices.$1" >&3
+  else
+    rm -f "$last_devices"
+    tell no-device "$(last_words "devices.$1.log")"
+  fi
+  cat "$cache/$harness"/ceilings.* >&3 2>/dev/null || true
+}
+
+confirm_devices() {
+  for recalled in recalled.*; do
+    if [ ! -e "$recalled" ]; then continue; fi
+    cat "probed.${recalled#*.}"
+    if [ "$(cat "$recalled")" != "$(cat "devices.${recalled#*.}")" ]; then tell devices changed; fi
+    rm "$recalled" "probed.${recalled#*.}"
+  done
 }
