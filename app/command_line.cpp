@@ -1,7 +1,7 @@
 #include "app/command_line.h"
 
 #include "app/syntax/syntax.h"
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 
 namespace gpuci {
 namespace {

@@ -3,7 +3,7 @@
 #include "app/terminal/console.h"
 #include "app/terminal/result_view.h"
 #include "core/compare/calibration.h"
-#include "core/report/units.h"
+#include "core/words/units.h"
 
 namespace gpuci::commands {
 

@@ -2,8 +2,8 @@
 #include "app/terminal/console.h"
 #include "app/terminal/result_view.h"
 #include "core/compare/trend.h"
-#include "core/report/units.h"
 #include "core/store/baselines.h"
+#include "core/words/units.h"
 
 #include <span>
 

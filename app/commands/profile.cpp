@@ -7,13 +7,14 @@
 namespace gpuci::commands {
 namespace {
 
-void noteCasesLeftOut(const Project& chosen, const Selection& asked)
+void noteCasesLeftOut(const Project& project)
 {
-    Project whole = chosen;
-    narrow(whole, asked);
-    if (const size_t count = countCases(whole); count > countCases(chosen))
-        console::note(text("Profiling {} of {} cases: the first of each variant. Choose with --param NAME=VALUE and --variant NAME.",
-            countCases(chosen), count));
+    size_t variants = 0;
+    for (const Benchmark& benchmark : project.benchmarks)
+        variants += benchmark.variants.size();
+    if (const size_t count = countCases(project); count > variants)
+        console::note(text(
+            "Profiling {} of {} cases: the first of each variant. Choose with --param NAME=VALUE and --variant NAME.", variants, count));
 }
 
 } // namespace
@@ -23,12 +24,10 @@ ExitCode profile(const Options& options)
     if (options.selection.subjects.isEmpty())
         throw InputError("name the benchmark or the kernel file to profile, such as: gpuci-app profile kernel.cu");
     prepareOutputs(options);
-    Options narrowed = options;
-    narrowed.selection.firstCases = true;
-    Request request = judgedRequest(narrowed);
+    Request request = judgedRequest(options);
     request.settings.profile = true;
     request.settings.listCode = request.baseline.has_value();
-    noteCasesLeftOut(request.candidate->project, options.selection);
+    noteCasesLeftOut(request.candidate->project);
     return withoutVerdict(present(runOnTerminal(request, options, false).run, options));
 }
 

@@ -6,7 +6,7 @@
 #include "core/publish/comment.h"
 #include "core/publish/github_step.h"
 #include "core/publish/mail.h"
-#include "core/report/plain_text.h"
+#include "core/words/plain_text.h"
 
 namespace gpuci::commands {
 namespace {

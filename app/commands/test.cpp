@@ -3,7 +3,7 @@
 #include "app/terminal/console.h"
 #include "app/terminal/interrupt.h"
 #include "app/terminal/result_view.h"
-#include "core/engine/links.h"
+#include "core/engine/kept_links.h"
 #include "core/plan/watch.h"
 
 namespace gpuci::commands {

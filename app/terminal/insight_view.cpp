@@ -3,8 +3,8 @@
 #include "app/terminal/console.h"
 #include "core/insight/changes.h"
 #include "core/report/insight_tables.h"
-#include "core/report/plain_text.h"
-#include "core/report/wording.h"
+#include "core/words/plain_text.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 namespace gpuci {

@@ -1,8 +1,8 @@
 #include "app/terminal/progress_view.h"
 
 #include "app/terminal/console.h"
-#include "core/report/units.h"
-#include "core/report/wording.h"
+#include "core/words/units.h"
+#include "core/words/wording.h"
 
 namespace gpuci {
 

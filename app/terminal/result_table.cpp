@@ -3,7 +3,7 @@
 #include "app/terminal/console.h"
 #include "core/compare/ranking.h"
 #include "core/digest/figure.h"
-#include "core/report/units.h"
+#include "core/words/units.h"
 #include "remote/text.h"
 
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 
 namespace gpuci {
 

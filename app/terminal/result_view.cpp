@@ -5,7 +5,7 @@
 #include "app/terminal/result_table.h"
 #include "core/report/remarks.h"
 #include "core/report/tables.h"
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "views/plots/svg_plotter.h"
 
 namespace gpuci {

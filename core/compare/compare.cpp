@@ -2,8 +2,8 @@
 
 #include "core/compare/doubts.h"
 #include "core/compare/matching.h"
-#include "core/report/units.h"
 #include "core/stats/inference.h"
+#include "core/words/units.h"
 #include "remote/text.h"
 
 #include <cmath>
@@ -247,7 +247,8 @@ ComparisonSummary compare(const std::vector<CaseResult>& baseline, std::vector<C
         if (rows[i].builtOnly() && before->failed())
             rows[i].warnings << whyNotComparable(*before, rows[i]);
         else if (rows[i].builtOnly() ? judging.paired : before->profile || !before->code.listing.isEmpty())
-            rows[i].counterpart = Counterpart{before->code, before->launch, before->profile};
+            rows[i].counterpart =
+                Counterpart{before->code, before->launch, before->profile, before->bytes, before->flops, before->doublePrecision};
         for (const Metric& metric : before->metrics)
             if (std::ranges::count(rows[i].metrics, metric.name, &Metric::name) == 0)
                 rows[i].warnings << text("only the baseline has the metric {}, so it was not judged", metric.name);

@@ -1,7 +1,7 @@
 #include "core/compare/ranking.h"
 
-#include "core/report/units.h"
 #include "core/stats/inference.h"
+#include "core/words/units.h"
 
 #include <QHash>
 

@@ -2,8 +2,8 @@
 
 #include "core/compare/compare.h"
 #include "core/compare/matching.h"
-#include "core/report/units.h"
 #include "core/stats/change_points.h"
+#include "core/words/units.h"
 #include "remote/text.h"
 
 namespace gpuci {

@@ -235,6 +235,8 @@ Measured runRequest(const Request& request, Observer& observer, remote::Prompter
         std::erase_if(stored, [&](const CaseResult& row) { return !portion.holds(row); });
         run.comparison = compare(baseline->side ? measured.baseline : stored, run.results, request.judging());
         run.comparison->baseline = baseline->name;
+        if (request.settings.profile)
+            run.comparison->removed.clear(); // they were only not chosen
         addChangedFiles(run, baseline->files, baseline->definition);
     } else {
         compareWithReferences(run.results, request.judging());

@@ -241,6 +241,8 @@ private:
             for (CaseResult& row : pair.baseline->rows) {
                 row.code.sourceHash = pair.baseline->result.code.sourceHash;
                 row.code.flags = pair.baseline->result.code.flags;
+                row.bytes = pair.baseline->result.bytes;
+                row.flops = pair.baseline->result.flops;
                 row.metrics.clear();
             }
         }

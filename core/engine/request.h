@@ -24,7 +24,7 @@ struct Settings {
     std::optional<Shard> shard;
     QString artifacts; ///< Where a failed program's files and profilers' reports go. Empty for .gpuci/artifacts.
     bool sanitize = false; ///< A CUDA case runs under memcheck and racecheck before it is timed.
-    bool profile = false; ///< Once timed, a case runs under Nsight Compute, and so does its baseline.
+    bool profile = false; ///< Only the first case of each variant runs, and also under Nsight Compute.
     bool renewCeilings = false; ///< Measures them even if the host has kept some.
     bool listCode = false; ///< Rows get their generated code.
     QString command; ///< A command line that repeats the run.

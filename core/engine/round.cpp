@@ -1,7 +1,7 @@
 #include "core/engine/round.h"
 
+#include "core/engine/kept_log.h"
 #include "core/engine/samples.h"
-#include "core/programs/kept_log.h"
 #include "kernels/harness/schedule_format.h"
 
 namespace gpuci {

@@ -137,68 +137,34 @@ void TargetJob::attempt()
     if (!link)
         link = std::make_unique<Link>(m_target, m_share.slot);
     {
-        const std::stop_callback forward(m_site.stop(), [&] { link->stop.request_stop(); });
-        if (link->job)
-            resume(*link->job);
-        else
-            open(*link);
+        const std::stop_callback forward(m_site.stop(), [&] { link->stop(); });
         runOn(*link);
     }
     if (kept)
         kept->keep(std::move(link));
 }
 
-void TargetJob::resume(remote::Job& job) const
+Needs TargetJob::needs() const
 {
-    // An edited source is sent sooner than the host can say that it lacks it.
-    constexpr qint64 worthAsking = 1 << 18;
-    for (const remote::Parcel* parcel : parcels())
-        if (parcel->size() > worthAsking)
-            job.offer(*parcel);
-    job.finish({});
-}
-
-void TargetJob::open(Link& link)
-{
-    progress("connecting");
-    link.host = m_site.host(m_outlet.progress);
-    link.job = std::make_unique<remote::Job>(*link.host, m_target.environment, link.stop.get_token());
-    progress("looking for devices");
-    for (const remote::Parcel* parcel : parcels())
-        link.job->offer(*parcel);
-    // Slurm hands out other cards each time, `all` would start a job for each recalled one, and a program's are listed quickly.
-    const bool recall = !m_target.slurm && m_target.device != "all" && backends() != std::set{Backend::Program};
-    takeSurvey(link, recall ? Devices::Recalled : Devices::Probed);
-}
-
-void TargetJob::takeSurvey(Link& link, Devices devices)
-{
-    std::set<Backend> compilerOnly = backends();
-    std::erase_if(compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
-    link.survey = survey(*link.job, backends(), compilerOnly, m_outlet.progress, devices);
-    link.confirmed = devices == Devices::Probed;
-}
-
-std::vector<const remote::Parcel*> TargetJob::parcels() const
-{
-    std::vector<const remote::Parcel*> all = m_request.candidate->payload.parcels();
+    Needs needs{backends(), backends(), m_request.candidate->payload.parcels()};
+    std::erase_if(needs.compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
     if (const Side* baseline = m_request.rerun())
-        std::ranges::copy(baseline->payload.parcels(), std::back_inserter(all));
-    return all;
+        std::ranges::copy(baseline->payload.parcels(), std::back_inserter(needs.parcels));
+    return needs;
 }
 
 std::vector<TargetJob::Group> TargetJob::build(Link& link)
 {
     const Settings& settings = m_request.settings;
-    std::vector<Group> groups = plan(link.survey);
+    std::vector<Group> groups = plan(link.survey());
     // Any other work on the device would have to send those processes away again.
     const auto working = [](const Group& group) { return std::ranges::any_of(group.trials, &Trial::alive); };
     if (std::ranges::count_if(groups, working) == 1 && !settings.compileFor && !settings.sanitize && !settings.profile)
-        standBy(*link.job, std::ranges::find_if(groups, working)->station, settings.processes);
+        standBy(link.job(), std::ranges::find_if(groups, working)->station, settings.processes);
 
     std::vector<Trial*> all;
     for (Group& group : groups) {
-        group.support = prepare(group.trials, *link.job, group.station, settings, m_outlet);
+        group.support = prepare(group.trials, link.job(), group.station, settings, m_outlet);
         for (Trial& trial : group.trials) {
             trial.scheduled.id = static_cast<int>(all.size());
             all.push_back(&trial);
@@ -210,14 +176,12 @@ std::vector<TargetJob::Group> TargetJob::build(Link& link)
 
 void TargetJob::runOn(Link& link)
 {
-    m_job = link.job.get();
+    link.open(m_site, needs(), m_outlet.progress);
+    m_job = &link.job();
     const auto forget = qScopeGuard([this] { m_job = nullptr; });
     std::vector<Group> groups = build(link);
-    if (!std::exchange(link.confirmed, true) && !confirmSurvey(*link.job)) {
-        link.job->queue(". ./harness.sh\nstart_over");
-        takeSurvey(link, Devices::Probed);
+    if (!link.confirm(needs(), m_outlet.progress))
         groups = build(link);
-    }
     expect(groups);
     for (Group& group : groups)
         runGroup(group, link);
@@ -233,16 +197,14 @@ void TargetJob::runGroup(Group& group, Link& link)
         std::ranges::for_each(unfinished, [this](Trial* trial) { finish(*trial); });
         return;
     }
-    Bench bench{*link.job, group.station, group.support, m_outlet};
+    Bench bench{link.job(), group.station, group.support, m_outlet};
     runTools(bench, unfinished, m_request);
     measure(bench, unfinished, m_request);
 
     // Last, since a card runs a little fast just after such a load.
     if (const auto ceilings = findCeilings(bench, unfinished, m_request.settings)) {
         m_events.ceilings(m_name, group.station.device, *ceilings);
-        for (Station& surveyed : link.survey[group.station.backend].stations)
-            if (surveyed.device.uuid == group.station.device.uuid)
-                surveyed.device.ceilings = ceilings;
+        link.remember(group.station, *ceilings);
     }
 }
 
@@ -302,6 +264,9 @@ std::vector<Trial> TargetJob::trialsFor(const Station& station) const
                     && (!candidate || welcome(*planned.variant)))
                     trials.push_back(makeTrial(*side, std::move(planned), station, m_request.settings, m_name));
     }
+
+    if (m_request.settings.profile)
+        keepFirstCases(trials, *m_request.candidate);
 
     // A baseline's case is built only if it has a row to stand for, and a counterpart.
     QSet<QString> wanted;

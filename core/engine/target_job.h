@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/links.h"
+#include "core/engine/kept_links.h"
 #include "core/engine/trial.h"
 #include "core/plan/portion.h"
 
@@ -42,10 +42,7 @@ private:
 
     void spread();
     void attempt();
-    void resume(remote::Job& job) const;
-    void open(Link& link);
-    std::vector<const remote::Parcel*> parcels() const;
-    void takeSurvey(Link& link, Devices devices);
+    Needs needs() const;
     std::vector<Group> build(Link& link);
     void runOn(Link& link);
     void runGroup(Group& group, Link& link);

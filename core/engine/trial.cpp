@@ -52,4 +52,20 @@ Trial makeTrial(const Side& side, PlannedCase planned, const Station& station, c
     return trial;
 }
 
+void keepFirstCases(std::vector<Trial>& trials, const Side& candidate)
+{
+    std::map<const Variant*, const Trial*> firsts;
+    for (const Trial& trial : trials) {
+        if (trial.side != &candidate)
+            continue;
+        const Trial*& first = firsts[trial.planned.variant];
+        if (first == nullptr || (trial.alive() && !first->alive()))
+            first = &trial;
+    }
+    QSet<QString> kept;
+    for (const auto& [variant, first] : firsts)
+        kept << first->result.caseKey();
+    std::erase_if(trials, [&](const Trial& trial) { return !kept.contains(trial.result.caseKey()); });
+}
+
 } // namespace gpuci

@@ -42,6 +42,9 @@ struct Station;
 /// A trial that has yet to be built. It has ended already if the case is not for this station.
 Trial makeTrial(const Side& side, PlannedCase planned, const Station& station, const Settings& settings, const QString& target);
 
+/// Leaves the first case of each of the candidate's variants that the device can run, and the baseline's that match those.
+void keepFirstCases(std::vector<Trial>& trials, const Side& candidate);
+
 /// Where a device's job sends its news. The functions may be called on any thread.
 struct Outlet {
     std::function<void(const QString& activity)> progress;

@@ -1,6 +1,6 @@
 #include "core/import/readers.h"
 #include "core/project/input_error.h"
-#include "core/report/units.h"
+#include "core/words/units.h"
 
 #include <QJsonArray>
 #include <QRegularExpression>

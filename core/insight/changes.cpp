@@ -1,7 +1,7 @@
 #include "core/insight/changes.h"
 
 #include "core/insight/instructions.h"
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <QHash>

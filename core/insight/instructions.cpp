@@ -1,6 +1,6 @@
 #include "core/insight/instructions.h"
 
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <QStringTokenizer>

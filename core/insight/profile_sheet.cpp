@@ -2,9 +2,9 @@
 
 #include "core/insight/roofline.h"
 #include "core/insight/stalls.h"
-#include "core/report/plain_text.h"
-#include "core/report/units.h"
-#include "core/report/wording.h"
+#include "core/words/plain_text.h"
+#include "core/words/units.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <QHash>
@@ -39,6 +39,8 @@ struct Subject {
     {
         CaseResult side = row;
         side.profile = profile;
+        if (const auto& before = row.counterpart; baseline && before)
+            std::tie(side.bytes, side.flops, side.doublePrecision) = std::tie(before->bytes, before->flops, before->doublePrecision);
         return placeOnRoofline(side, seconds.value_or(0));
     }
 

@@ -1,7 +1,7 @@
 #include "core/insight/roofline.h"
 
-#include "core/report/units.h"
-#include "core/report/wording.h"
+#include "core/words/units.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <cmath>

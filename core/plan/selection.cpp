@@ -210,12 +210,8 @@ void narrow(Project& project, const Selection& selection)
         });
         std::erase_if(benchmark.variants,
             [&](const Variant& variant) { return !hasParameters || !(variants.isEmpty() || variants.contains(variant.name)); });
-        for (Variant& variant : benchmark.variants) {
+        for (Variant& variant : benchmark.variants)
             variant.matrix.only = only;
-            if (const auto cases = selection.firstCases ? variant.matrix.expand(nominalDeviceFacts()) : std::vector<Parameters>();
-                !cases.empty())
-                variant.matrix.only = cases.front();
-        }
     }
     std::erase_if(project.benchmarks, [](const Benchmark& benchmark) { return benchmark.variants.empty(); });
 }

@@ -20,7 +20,6 @@ struct Selection {
     QStringList variants;
     std::optional<int> leastRuns; ///< These two raise the project's own, which bind kernels only.
     std::optional<int> leastWarmup;
-    bool firstCases = false; ///< Of each variant's cases that are left, only the first.
 };
 
 /// The project file that applies, or an empty project in the working folder.

@@ -144,8 +144,10 @@ std::optional<Ceilings> findCeilings(Bench& bench, const std::vector<Trial*>& tr
         return trial->alive()
             && (trial->result.bytes || trial->result.flops || (settings.profile && bench.station.backend == Backend::Cuda));
     };
+    const auto disturbed = [](const Trial* trial) { return std::ranges::any_of(trial->rows, &CaseResult::disturbed); };
     const bool known = bench.station.device.ceilings && !settings.renewCeilings;
-    if (bench.station.backend == Backend::Program || known || std::ranges::none_of(trials, placeable))
+    if (bench.station.backend == Backend::Program || known || std::ranges::none_of(trials, placeable)
+        || std::ranges::any_of(trials, disturbed))
         return std::nullopt;
     const std::optional<Ceilings> ceilings = measureCeilings(bench);
     if (ceilings)

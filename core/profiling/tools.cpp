@@ -1,9 +1,8 @@
 #include "core/profiling/tools.h"
 
+#include "core/engine/fetched.h"
 #include "core/profiling/counters.h"
 #include "core/profiling/findings.h"
-#include "core/programs/artifacts.h"
-#include "core/programs/fetched.h"
 #include "kernels/harness/schedule_format.h"
 
 namespace gpuci {

@@ -1,27 +1,8 @@
 #include "core/programs/artifacts.h"
 
-#include "core/programs/fetched.h"
+#include "core/engine/fetched.h"
 
 namespace gpuci {
-namespace {
-
-/// Readable, fit for any file system, and different for different names.
-QString folderName(const QString& name)
-{
-    static const QRegularExpression awkward(R"([^\w.=+-]|^\.)");
-    const QString plain = QString(name).replace(awkward, "_").left(100);
-    return plain == QString(name).replace(' ', '_') ? plain : plain + '-' + remote::contentHash(name.toUtf8()).left(8);
-}
-
-} // namespace
-
-QDir artifactFolder(const Trial& trial, const Settings& settings)
-{
-    const QDir root(settings.artifacts.isEmpty() ? trial.side->project.folder.filePath(".gpuci/artifacts") : settings.artifacts);
-    if (settings.artifacts.isEmpty())
-        Fetched(root.path()).add(".gitignore", "*\n");
-    return root.filePath(folderName(trial.result.target) + '/' + folderName(trial.result.label()));
-}
 
 void saveArtifacts(Trial& trial, const Workspace& workspace, const KeptLog& log, remote::Job& job, const Settings& settings)
 {

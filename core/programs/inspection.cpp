@@ -1,7 +1,7 @@
 #include "core/programs/inspection.h"
 
 #include "core/import/import.h"
-#include "core/report/units.h"
+#include "core/words/units.h"
 
 namespace gpuci {
 

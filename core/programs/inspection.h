@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/programs/fetched.h"
+#include "core/engine/fetched.h"
+#include "core/engine/kept_log.h"
 #include "core/programs/golden.h"
-#include "core/programs/kept_log.h"
 #include "core/programs/metric_reader.h"
 #include "core/programs/search.h"
 

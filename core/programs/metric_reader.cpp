@@ -2,7 +2,7 @@
 
 #include "core/project/matrix.h"
 #include "core/project/quantity.h"
-#include "core/report/units.h"
+#include "core/words/units.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "core/programs/rows.h"
 
-#include "core/report/units.h"
+#include "core/words/units.h"
 
 namespace gpuci {
 namespace {

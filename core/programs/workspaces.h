@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/engine/kept_log.h"
 #include "core/engine/round.h"
-#include "core/programs/kept_log.h"
 #include "core/programs/scripts.h"
 
 #include <map>

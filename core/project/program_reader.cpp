@@ -1,7 +1,7 @@
 #include "core/project/program_reader.h"
 
 #include "core/project/quantity.h"
-#include "core/report/units.h"
+#include "core/words/units.h"
 #include "remote/shell.h"
 
 #include <QDir>

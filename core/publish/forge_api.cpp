@@ -1,6 +1,6 @@
 #include "core/publish/forge_api.h"
 
-#include "core/report/plain_text.h"
+#include "core/words/plain_text.h"
 #include "remote/text.h"
 
 #include <QJsonDocument>

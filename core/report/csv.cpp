@@ -1,6 +1,6 @@
-#include "core/report/plain_text.h"
-#include "core/report/wording.h"
 #include "core/report/writers.h"
+#include "core/words/plain_text.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <cmath>

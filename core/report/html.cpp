@@ -2,10 +2,10 @@
 #include "core/report/html_plots.h"
 #include "core/report/html_text.h"
 #include "core/report/insight_tables.h"
-#include "core/report/plain_text.h"
 #include "core/report/remarks.h"
-#include "core/report/wording.h"
 #include "core/report/writers.h"
+#include "core/words/plain_text.h"
+#include "core/words/wording.h"
 
 #include <QCryptographicHash>
 

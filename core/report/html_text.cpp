@@ -1,8 +1,8 @@
 #include "core/report/html_text.h"
 
 #include "core/report/insight_tables.h"
-#include "core/report/plain_text.h"
-#include "core/report/wording.h"
+#include "core/words/plain_text.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <array>

@@ -2,11 +2,11 @@
 #include "core/report/histogram.h"
 #include "core/report/insight_tables.h"
 #include "core/report/markdown_text.h"
-#include "core/report/plain_text.h"
 #include "core/report/remarks.h"
 #include "core/report/tables.h"
-#include "core/report/wording.h"
 #include "core/report/writers.h"
+#include "core/words/plain_text.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 namespace gpuci::report {

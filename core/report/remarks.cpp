@@ -2,7 +2,7 @@
 
 #include "core/compare/matching.h"
 #include "core/insight/roofline.h"
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <QHash>

@@ -2,8 +2,8 @@
 
 #include "core/compare/matching.h"
 #include "core/report/tables.h"
-#include "core/report/units.h"
-#include "core/report/wording.h"
+#include "core/words/units.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <QRegularExpression>

@@ -1,8 +1,8 @@
 // The tables of tables.h that tell where, how and at what cost a run was made, and its counters.
 
 #include "core/report/tables.h"
-#include "core/report/units.h"
-#include "core/report/wording.h"
+#include "core/words/units.h"
+#include "core/words/wording.h"
 #include "remote/cloud/quote.h"
 #include "remote/text.h"
 

@@ -1,6 +1,6 @@
 #include "core/report/table.h"
 
-#include "core/report/units.h"
+#include "core/words/units.h"
 
 #include <algorithm>
 

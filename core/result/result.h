@@ -118,6 +118,9 @@ struct Counterpart {
     Code code;
     QString launch;
     std::optional<Profile> profile;
+    std::optional<double> bytes = {};
+    std::optional<double> flops = {};
+    bool doublePrecision = false;
 };
 
 struct KernelShare {

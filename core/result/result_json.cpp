@@ -187,6 +187,9 @@ template <> struct Mapping<Counterpart> {
         field("code", counterpart.code);
         field("launch", counterpart.launch);
         field("profile", counterpart.profile);
+        field("bytes", counterpart.bytes);
+        field("flops", counterpart.flops);
+        visitFlag(field, "double_precision", counterpart.doublePrecision);
     }
 };
 

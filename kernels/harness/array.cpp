@@ -161,6 +161,11 @@ void DeviceArray::copy(Memory& to, Memory& from)
 {
     const std::uint64_t units = m_allocated / copyUnit;
     runSupport(m_device, "gpuci_copy", units, {to.at(0), from.at(0), Value::of(units)});
+    // Only a buffer without guards has such a tail.
+    if (std::string tail(m_allocated % copyUnit, '\0'); !tail.empty()) {
+        from.read(units * copyUnit, tail.data(), tail.size());
+        to.write(units * copyUnit, tail.data(), tail.size());
+    }
 }
 
 void DeviceArray::checkGuards() const

@@ -48,6 +48,20 @@ marked_processes() {
     done 2>/dev/null
 }
 
+# detach COMMAND...: lets it outlive its task, but not the job. A subshell does not carry our variables where others can see them.
+detach() {
+  true &
+  note=$job/detached.$!
+  { "$@"; true >"$note.over"; } &
+  echo "$!" >"$note"
+}
+
+detached_processes() {
+  for note in "$job"/detached.*[0-9]; do
+    if [ -e "$note" ] && [ ! -e "$note.over" ]; then cat "$note"; fi
+  done
+}
+
 # set_deadline PID SECONDS, and lift_deadline with the same words. Neither starts a process; the watchdog tidies up.
 set_deadline() { true >"$job/deadline.$1.$2"; }
 lift_deadline() { echo lifted >"$job/deadline.$1.$2"; }

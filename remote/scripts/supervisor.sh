@@ -10,7 +10,7 @@
 # shellcheck disable=SC2046
 clean_up() {
   trap '' HUP INT TERM PIPE
-  end_trees "$worker" $(cat "$job/task.pid") $(marked_processes "GPUCI_JOB=$id")
+  end_trees "$worker" $(cat "$job/task.pid") $(detached_processes) $(marked_processes "GPUCI_JOB=$id")
   for_held_leases await_killed
   release_leases
   if [ $# -gt 0 ]; then tell "$@"; fi

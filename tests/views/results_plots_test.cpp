@@ -1,7 +1,7 @@
 // What each plot draws, and what the user can do with it.
 
 #include "core/project/input_error.h"
-#include "core/report/units.h"
+#include "core/words/units.h"
 #include "tests/views/shown_pane.h"
 #include "views/plots/svg_plotter.h"
 #include "views/plots/ticks.h"

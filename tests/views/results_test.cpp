@@ -1,6 +1,6 @@
 // The pane as a whole: its headline, its overview, and the selection that the views share.
 
-#include "core/report/units.h"
+#include "core/words/units.h"
 #include "tests/views/shown_pane.h"
 #include "views/theme/banner.h"
 #include "views/theme/empty_state.h"

@@ -1,7 +1,7 @@
 #include "views/results/diff_table.h"
 
-#include "core/report/plain_text.h"
-#include "core/report/wording.h"
+#include "core/words/plain_text.h"
+#include "core/words/wording.h"
 #include "views/results/table_model.h"
 
 #include <QApplication>

@@ -1,6 +1,6 @@
 #include "views/running/profiled_run.h"
 
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 
 namespace gpuci::views {

@@ -1,6 +1,6 @@
 #include "views/running/progress_dock.h"
 
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "views/theme/icons.h"
 
 #include <QHeaderView>

@@ -36,7 +36,6 @@ void RunOrder::profile(const CaseResult& row, const Project& project)
     for (const auto& [name, value] : row.params)
         if (known && choosesCases(*benchmark, name))
             selection.params << name + '=' + value;
-    selection.firstCases = true;
     settings.profile = settings.listCode = true;
     // Only a timed run has these choices.
     settings.sanitize = settings.failFast = baseline.stored = false;

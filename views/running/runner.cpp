@@ -1,6 +1,6 @@
 #include "views/running/runner.h"
 
-#include "core/engine/links.h"
+#include "core/engine/kept_links.h"
 
 namespace gpuci::views {
 namespace {

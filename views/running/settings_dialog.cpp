@@ -1,7 +1,7 @@
 #include "views/running/settings_dialog.h"
 
 #include "core/project/fields.h"
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "views/common/widgets.h"
 #include "views/theme/banner.h"
 

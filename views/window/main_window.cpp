@@ -1,7 +1,7 @@
 #include "views/window/main_window.h"
 
 #include "core/project/benchmark_reader.h"
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "views/common/widgets.h"
 #include "views/editor/editor_dock.h"
 #include "views/machines/machines_dock.h"

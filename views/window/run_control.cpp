@@ -1,7 +1,7 @@
 // The main window's part in a run: what to ask the runner for, and where its news goes.
 
-#include "core/report/wording.h"
 #include "core/result/outcome.h"
+#include "core/words/wording.h"
 #include "remote/cloud/quote.h"
 #include "views/common/widgets.h"
 #include "views/editor/editor_dock.h"

@@ -3,17 +3,23 @@
 
 # stand_by DEVICE COUNT: if the device is free, takes it and has processes open it while the compiler
 # works. They wait for their orders, but a slow build must not keep the device from others.
-# shellcheck disable=SC2002 # a redirection would keep the harness from starting until the orders come
 stand_by() {
   if [ -e orders ] || ! try_lease "$1"; then return 0; fi
   mkfifo orders ending && true >"standing.$number" || exit
-  {
-    cat orders | "$cache/$harness/harness" stand-by "$@"
-    status=$?
-    release_lease "$1"
-    echo "$status" >ending
-  } &
-  { sleep 3 3>&- && give_orders "standing.$number"; } &
+  detach await_orders "$@"
+  detach limit_standby
+}
+
+# shellcheck disable=SC2002 # a redirection would keep the harness from starting until the orders come
+await_orders() {
+  cat orders | "$cache/$harness/harness" stand-by "$@"
+  status=$?
+  release_lease "$1"
+  echo "$status" >ending
+}
+
+limit_standby() {
+  sleep 3 3>&- && give_orders "standing.$number"
 }
 
 # give_orders MARK [WORD...]: only the first caller succeeds, once the processes have ended with $status.

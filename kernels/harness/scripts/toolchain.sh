@@ -89,6 +89,11 @@ probe_devices() {
     cp "devices.$backend" "copy.$backend" && mv "copy.$backend" "$last_devices"
 }
 
+probe_again() {
+  probe_devices
+  true >"probed.$backend"
+}
+
 # list_devices BACKEND [recall]: starting a driver takes a fifth of a second. With `recall`, the last
 # answer is given at once and the driver is asked meanwhile; confirm_devices must then follow.
 list_devices() {
@@ -102,7 +107,7 @@ list_devices() {
   last_devices=$cache/$harness/devices.$({ uname -n && env | grep _VISIBLE_DEVICES=; } | cksum | cut -d ' ' -f 1)
   if [ "${2-}" = recall ] && cp "$last_devices" "recalled.$1" 2>/dev/null && mkfifo "probed.$1"; then
     cat "recalled.$1" >&3
-    { probe_devices 3>&-; true >"probed.$1"; } &
+    detach probe_again
   elif probe_devices; then
     cat "devices.$1" >&3
   else

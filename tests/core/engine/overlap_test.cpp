@@ -31,6 +31,15 @@ public:
     }
 
     QStringList events(const char* kind) const { return contentOf(path("log")).split('\n').filter(kind); }
+    QStringList processes() const
+    {
+        QStringList all = QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs);
+        all.removeIf([&](const QString& id) {
+            return !contentOf("/proc/" + id + "/environ").replace(QChar(0), ' ').contains(environment.value("GPUCI_LEASE_DIR"));
+        });
+        return all;
+    }
+
     bool holdsDevice() const { return !QDir(environment.value("GPUCI_LEASE_DIR")).entryList({"GPU-*[0-9]"}, QDir::System).isEmpty(); }
 };
 
@@ -62,6 +71,20 @@ private Q_SLOTS:
         QCOMPARE(app->exitCode(), 0);
         QVERIFY(!box.events("launch").isEmpty());
         QCOMPARE(box.events("free"), box.events("reading").filter("free")); // only the survey's
+        QVERIFY(!box.holdsDevice());
+    }
+
+    void aStopDuringTheBuildLeavesNothing()
+    {
+        if (QString(GPUCI_NVCC).isEmpty())
+            QSKIP("there is no nvcc");
+        const HeldCompiler box;
+        const auto app = box.start({"test"});
+        QVERIFY(eventually([&] { return !box.events("open").isEmpty(); }, 600));
+        QVERIFY(!box.processes().isEmpty());
+        app->terminate();
+        QVERIFY(app->waitForFinished(60'000));
+        QVERIFY2(eventually([&] { return box.processes().isEmpty(); }), qPrintable(box.processes().join(' ')));
         QVERIFY(!box.holdsDevice());
     }
 

@@ -156,6 +156,20 @@ private Q_SLOTS:
             VERIFY_CONTAINS(without.text, words);
     }
 
+    void profilesTheFirstCaseThatFitsOnAHost()
+    {
+        ScriptedGpus box;
+        box.environment.insert("NCU", box.path("none"));
+        box.replace("gpuci.yml", "grid: 100", "matrix: {G: [300, 100, 200], where: [G < 300 || SM_COUNT > 7]}, bytes: 1000, grid: G");
+        COMPARE_EXIT(box.test({"--save-baseline", "main"}), 0);
+        box.replace("gpuci.yml", "100, 200", "200, 100");
+        box.replace("gpuci.yml", "bytes: 1000", "bytes: 500");
+        const Finished done = box.results({"profile", "k", "--baseline", "main", "-n", "3", "-w", "1", "--processes", "2"});
+        QCOMPARE(done.run.results.size(), 1U);
+        QCOMPARE(done.row("k G=200").counterpart.value().bytes, 1000.0);
+        QVERIFY(done.run.comparison.value().removed.empty());
+    }
+
     void sanitizesOnAHost()
     {
         ScriptedGpus box;

@@ -304,7 +304,7 @@ private Q_SLOTS:
 
     void resultsOfFormat1OpenWhole()
     {
-        for (const QString name : {"baseline.json", "result.json"}) {
+        for (const QString name : {"baseline.json", "result.json", "profiled.json"}) {
             const QJsonObject stored = QJsonDocument::fromJson(fixture(name)).object();
             QCOMPARE(keysLike(stored, QJsonDocument::fromJson(toJson(runFromJson(fixture(name), name))).object()), QJsonValue(stored));
         }

@@ -1,6 +1,6 @@
 #include "views/results/tabs/overview.h"
 
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 #include "views/plots/distribution_chart.h"
 #include "views/results/table.h"

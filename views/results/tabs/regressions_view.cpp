@@ -1,6 +1,6 @@
 #include "views/results/tabs/regressions_view.h"
 
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 #include "remote/text.h"
 #include "views/common/widgets.h"
 #include "views/plots/changes_chart.h"

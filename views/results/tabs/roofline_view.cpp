@@ -1,6 +1,6 @@
 #include "views/results/tabs/roofline_view.h"
 
-#include "core/report/units.h"
+#include "core/words/units.h"
 #include "views/results/table.h"
 #include "views/theme/empty_state.h"
 

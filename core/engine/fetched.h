@@ -5,6 +5,12 @@
 
 namespace gpuci {
 
+struct Settings;
+struct Trial;
+
+/// Where the files that a case brings back from its host go.
+QDir artifactFolder(const Trial& trial, const Settings& settings);
+
 /// Writes the files that a host sends into a folder here, and nowhere else, whatever it calls them.
 class Fetched {
 public:

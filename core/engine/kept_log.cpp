@@ -1,4 +1,4 @@
-#include "core/programs/kept_log.h"
+#include "core/engine/kept_log.h"
 
 #include "remote/text.h"
 

@@ -1,4 +1,4 @@
-#include "core/report/units.h"
+#include "core/words/units.h"
 
 #include "remote/text.h"
 

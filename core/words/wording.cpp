@@ -1,6 +1,6 @@
-#include "core/report/wording.h"
+#include "core/words/wording.h"
 
-#include "core/report/units.h"
+#include "core/words/units.h"
 #include "remote/shell.h"
 #include "remote/text.h"
 

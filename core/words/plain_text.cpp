@@ -1,4 +1,4 @@
-#include "core/report/plain_text.h"
+#include "core/words/plain_text.h"
 
 #include <QRegularExpression>
 
