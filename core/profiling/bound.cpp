@@ -27,9 +27,9 @@ QString uncoalesced(const Profile& profile, bool stores)
 }
 
 struct BusiestUnit {
-    const char* name;
+    QString name;
     std::optional<double> share;
-    const char* advice;
+    QString advice;
 };
 
 BusiestUnit busiestUnit(const Profile& profile)

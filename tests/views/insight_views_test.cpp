@@ -139,7 +139,7 @@ private Q_SLOTS:
         QVERIFY(pane.column("baseline", "profileTable").contains("71%"));
         pane.toggle("Baseline");
         QCOMPARE(headings(pane, "profileTable"), (QStringList{"gpu1", "gpu2"}));
-        QVERIFY(pane.column("gpu2", "profileTable").contains("47% ⚠"));
+        QVERIFY(pane.column("gpu2", "profileTable").contains("67% ⚠"));
         Q_EMIT pane.child<QTableView>("profileTable").horizontalHeader()->sectionClicked(3);
         QCOMPARE(pane.selected()->target, "gpu2");
 

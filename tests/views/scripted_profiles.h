@@ -35,12 +35,12 @@ inline Profile scriptedProfile(const CaseResult& row, bool spilling)
 {
     Profile profile;
     profile.bound = spilling
-        ? "It is bound by shared memory: 47% of that work is repeated for bank conflicts, and warps wait on it for half "
+        ? "It is bound by shared memory: 67% of that work is repeated for bank conflicts, and warps wait on it for half "
           "of their cycles. Pad the tile by one column."
         : "It is bound by compute, at 71% of the peak.";
     profile.report = ".gpuci/artifacts/sgemm.ncu-rep";
     std::tie(profile.compute, profile.memory, profile.dram) = std::tuple(spilling ? 0.52 : 0.71, spilling ? 0.93 : 0.64, 0.02);
-    std::tie(profile.l1HitRate, profile.l2HitRate, profile.bankConflicts) = std::tuple(0.08, 0.96, spilling ? 0.47 : 0);
+    std::tie(profile.l1HitRate, profile.l2HitRate, profile.bankConflicts) = std::tuple(0.08, 0.96, spilling ? 0.67 : 0);
     std::tie(profile.occupancy, profile.occupancyLimit, profile.waves) = std::tuple(0.88, 1, 3.88);
     profile.stalls = {{"mio_throttle", spilling ? 0.5 : 0.3}, {"barrier", 0.17}, {"long_scoreboard", 0.11}};
     std::tie(profile.bytes, profile.flops) = std::tuple(9e6, row.flops);
