@@ -1,5 +1,6 @@
 #include "core/project/input_error.h"
 #include "core/result/result_json.h"
+#include "core/store/examples.h"
 #include "core/store/history.h"
 #include "tests/core/compare/scripted_rows.h"
 #include "tests/support/sandbox.h"
@@ -300,6 +301,17 @@ private Q_SLOTS:
             VERIFY_CONTAINS(measuring.text, "not recorded");
             QVERIFY(readInputFile(historyOf(sandbox), 1) == content);
         }
+    }
+
+    void theRecordedRunHasEveryCaseOnBothGpus()
+    {
+        std::map<QString, QStringList> cases;
+        for (const CaseResult& row : loadRun(recordedExamples).results) {
+            QVERIFY(row.status == Status::Pass && row.device.ceilings);
+            cases[row.target] << row.label();
+        }
+        QVERIFY(cases["h100"].contains("softmax-cuda"));
+        QCOMPARE(cases["h200"], cases["h100"]);
     }
 
     void resultsOfFormat1OpenWhole()
