@@ -48,7 +48,7 @@ QString tidied(QStringList lines, const QString& symbol)
 
 } // namespace
 
-Listing readListing(const QString& output, const QString& symbol)
+GeneratedCode readListing(const QString& output, const QString& symbol)
 {
     const Dialect& dialect = dialectOf(output);
     std::map<QString, QStringList> kernels;

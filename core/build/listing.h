@@ -4,7 +4,7 @@
 
 namespace gpuci {
 
-struct Listing {
+struct GeneratedCode {
     QString language; ///< Empty if there are no instructions.
     QString instructions;
 };
@@ -12,6 +12,6 @@ struct Listing {
 /// One kernel's instructions from the output of nvdisasm, `nvcc -ptx` or `hipcc -S`, or all the user's
 /// kernels' if none has this symbol. Addresses are dropped and labels numbered afresh, so that an edit
 /// elsewhere in the file changes nothing.
-Listing readListing(const QString& output, const QString& symbol);
+GeneratedCode readListing(const QString& output, const QString& symbol);
 
 } // namespace gpuci

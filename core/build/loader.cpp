@@ -215,7 +215,7 @@ bool Loader::addListing(const Source& source, Loaded& loaded)
         return false;
     if (built->outcome != Built::Outcome::Done)
         loaded.warnings << "its generated code could not be listed: " + diagnostics(built->log).left(500);
-    const Listing listing = readListing(QString::fromUtf8(built->product), loaded.function.symbol);
+    const GeneratedCode listing = readListing(QString::fromUtf8(built->product), loaded.function.symbol);
     loaded.function.code.listing = listing.instructions;
     loaded.function.code.language = listing.language;
     return true;
