@@ -1,6 +1,8 @@
 #include "app/command_line.h"
 
 #include "app/syntax/syntax.h"
+#include "app/terminal/console.h"
+#include "app/terminal/old_reports.h"
 #include "core/words/wording.h"
 
 namespace gpuci {
@@ -9,7 +11,7 @@ namespace {
 /// The same measurement again, without what writes, trusts or waits.
 QString repeatable(const QStringList& arguments)
 {
-    const QStringList switches{"--replace", "--watch", "--accept-new-host-keys", "-v", "--verbose"};
+    const QStringList switches{"--replace", "--force", "--watch", "--accept-new-host-keys", "-v", "--verbose"};
     QStringList withValue{"--save-baseline", "--artifacts", "--slowest"};
     for (const FormatInfo& format : formats())
         withValue << format.flag;
@@ -21,6 +23,18 @@ QString repeatable(const QStringList& arguments)
             kept << arguments[i];
     }
     return commandFor(kept);
+}
+
+/// In CI, a variable that is not set leaves an empty value. To read that as no flag would switch the gate off.
+void refuseEmptyValues(const QStringList& arguments)
+{
+    for (qsizetype i = 0; i < arguments.size(); ++i) {
+        const QString word = arguments[i].trimmed();
+        const bool joined = word.startsWith("--") && word.indexOf('=') == word.size() - 1;
+        const QString flag = joined ? word.chopped(1) : arguments.value(i - 1);
+        if (joined || word.isEmpty())
+            throw InputError(text("{} is empty. Is a variable not set?", flag.startsWith('-') ? "the value of " + flag : "an argument"));
+    }
 }
 
 } // namespace
@@ -47,6 +61,8 @@ ExitCode runCommandLine(QStringList arguments)
                 "name a command, such as: gpuci-app test kernel.cu. gpuci-app --help lists them.{}", suggestion(first, syntax.commands())));
         arguments.prepend("test");
     }
+    removeOldReports(arguments);
+    refuseEmptyValues(arguments);
     if (syntax.isGroup(first) && arguments.value(1, "-").startsWith('-') && !questions.contains(arguments.value(1)))
         arguments.insert(1, "list");
 
@@ -56,7 +72,9 @@ ExitCode runCommandLine(QStringList arguments)
     options.settings.command = repeatable(arguments);
     if (first != "cloud")
         commands::reapAfterCrash();
-    return syntax.command()(options);
+    const ExitCode code = syntax.command()(options);
+    console::requireOutputWritten();
+    return code;
 }
 
 } // namespace gpuci

@@ -23,6 +23,7 @@ struct Options {
     bool stored = false;
     QString saveBaseline;
     bool replace = false;
+    bool force = false;
 
     QStringList architectures;
     QStringList operands; ///< Names, files and run ids, for commands other than `test`.

@@ -47,11 +47,14 @@ Parcel::Parcel(std::vector<File> files)
 {
     std::ranges::sort(m_files, {}, &File::path);
     QCryptographicHash hash(QCryptographicHash::Sha256);
+    QByteArray order;
     for (const File& file : m_files) {
+        order += QByteArray::number(file.order) + ' ';
         hash.addData(text("{}\n{} {}\n", file.path, file.executable, file.size()).toUtf8());
         file.read([&](const QByteArray& piece) { hash.addData(piece); });
     }
-    m_name = "files-" + shortened(hash.result());
+    m_hash = shortened(hash.result());
+    m_name = "files-" + (std::ranges::any_of(m_files, &File::order) ? contentHash(hash.result() + order) : m_hash);
 }
 
 qint64 Parcel::size() const
@@ -84,7 +87,7 @@ void writeTar(const std::vector<File>& files, const std::function<void(const QBy
         archive_entry_set_pathname(entry.get(), qUtf8Printable(file.path));
         archive_entry_set_mode(entry.get(), AE_IFREG | (file.executable ? 0700 : 0600));
         archive_entry_set_size(entry.get(), file.size());
-        archive_entry_set_mtime(entry.get(), fixedTime, 0);
+        archive_entry_set_mtime(entry.get(), fixedTime + file.order, 0);
         if (archive_write_header(tar.get(), entry.get()) < ARCHIVE_WARN)
             throw Error(Step::Folder, text("cannot pack {}: {}", file.path, archive_error_string(tar.get())));
         file.read([&](const QByteArray& piece) {

@@ -13,6 +13,7 @@ struct File {
     QByteArray content;
     QString diskPath = {};
     bool executable = false;
+    qint64 order = 0; ///< On the host, a file with a higher number is the newer one.
 
     qint64 size() const;
     /// Hands over the content a piece at a time.
@@ -25,11 +26,14 @@ public:
     explicit Parcel(std::vector<File> files);
 
     const QString& name() const { return m_name; }
+    /// Unlike the name, it leaves out the files' order.
+    const QString& hash() const { return m_hash; }
     const std::vector<File>& files() const { return m_files; }
     qint64 size() const;
 
 private:
     std::vector<File> m_files;
+    QString m_hash;
     QString m_name;
 };
 

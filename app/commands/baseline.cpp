@@ -19,8 +19,8 @@ ExitCode saveBaseline(const Options& options)
     if (options.operands.size() > 2)
         throw InputError("baseline save takes a name and one result");
     const Run run = findResult(options.operands.value(1, "latest"), options);
-    return saveAsBaseline(options.operands.first(), run, openProject(options.selection.config).folder, options.replace) ? ExitCode::Passed
-                                                                                                                        : ExitCode::Failed;
+    const QDir project = openProject(options.selection.config).folder;
+    return saveAsBaseline(options.operands.first(), run, project, options) ? ExitCode::Passed : ExitCode::Failed;
 }
 
 ExitCode listBaselines(const Options& options)

@@ -14,7 +14,7 @@ ExitCode calibrate(const Options& options)
         throw InputError("a verdict needs at least two processes a side. Raise --processes.");
     prepareOutputs(options);
     Request request = requestFor(options);
-    request.baseline = Baseline{"itself", std::nullopt, std::make_shared<Side>(*request.candidate)};
+    request.baseline = Baseline{{"itself"}, {std::make_shared<Side>(*request.candidate)}};
     const Judging judging = request.judging();
     request.settings.processes = processes * options.rounds;
     request.settings.shortcut = false;

@@ -37,7 +37,7 @@ ExitCode diff(const Options& options)
     if (options.baseline.isEmpty() && options.against.isEmpty())
         throw InputError("say what to compare with: --against GIT-REF, such as HEAD, or --baseline NAME");
     Request request = buildRequest(options);
-    if (request.rerun() == nullptr)
+    if (!request.reruns())
         throw NoBaseline(text("the baseline {} holds no sources to build. Save it anew, or use --against GIT-REF.", options.baseline));
     request.settings.listCode = true;
     return present(runOnTerminal(request, options, false).run, options);

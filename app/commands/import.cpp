@@ -7,6 +7,7 @@
 #include "core/store/baselines.h"
 #include "core/store/git.h"
 #include "core/store/history.h"
+#include "core/store/stored_runs.h"
 
 namespace gpuci::commands {
 namespace {
@@ -18,8 +19,7 @@ void judge(Run& run, const Run& baseline, const Options& options)
         throw InputError(text("the baseline {} was made from these very files, so comparing them would show nothing. "
                               "Run the benchmark again for the new side.",
             options.baseline));
-    run.comparison = gpuci::compare(baseline.results, run.results, {options.settings.threshold});
-    run.comparison->baseline = options.baseline;
+    judgeByStored(run, options.baseline, baseline, run.project, options.settings.threshold);
 }
 
 } // namespace
@@ -50,8 +50,7 @@ ExitCode importResults(const Options& options)
     } catch (const InputError& error) {
         console::warn({text("{} This run is not recorded.", error.what())});
     }
-    const ExitCode code = present(run, options);
-    return options.saveBaseline.isEmpty() || saveAsBaseline(options.saveBaseline, run, project, options.replace) ? code : ExitCode::Failed;
+    return withSaving(present(run, options), run, project, options);
 }
 
 } // namespace gpuci::commands

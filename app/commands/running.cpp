@@ -7,6 +7,7 @@
 #include "core/engine/requesting.h"
 #include "core/store/baselines.h"
 #include "core/store/stored_runs.h"
+#include "core/words/wording.h"
 
 namespace gpuci::commands {
 
@@ -19,10 +20,9 @@ Request judgedRequest(const Options& options, const std::shared_ptr<KeptLinks>& 
 {
     Request request = requestFor(options);
     request.links = links;
-    const Project& project = request.candidate->project;
     if (!options.saveBaseline.isEmpty())
-        Baselines(project.folder).requireFree(options.saveBaseline, options.replace);
-    request.baseline = chosenBaseline({options.baseline, options.against, options.stored}, project, options.selection, console::warn);
+        Baselines(request.candidate->project.folder).requireFree(options.saveBaseline, options.replace);
+    useBaseline(request, {options.baseline, options.against, options.stored}, options.selection, console::warn);
     const bool verdict = request.baseline || !options.saveBaseline.isEmpty();
     request.settings.processes = options.processes.value_or(verdict ? processesForVerdict : processesForFigure);
     return request;
@@ -41,17 +41,30 @@ Run findResult(const QString& name, const Options& options)
     return findRun(name, openProject(options.selection.config).folder);
 }
 
-bool saveAsBaseline(const QString& name, const Run& run, const QDir& project, bool replace)
+bool saveAsBaseline(const QString& name, const Run& run, const QDir& project, const Options& options)
 {
+    if (const QString objection = Baselines::objectionTo(run); !objection.isEmpty() && !options.force) {
+        console::error(text("the baseline {} was not saved: {}. To save it all the same, add --force.", name, objection));
+        return false;
+    }
     const Baselines baselines(project);
-    const Baselines::Saved saved = baselines.save(name, run, replace);
+    const Baselines::Saved saved = baselines.save(name, run, options.replace);
     for (const QString& row : saved.leftOut)
         console::warn({"left out of the baseline: " + row});
     if (saved.rows == 0)
         console::error(text("the baseline {} was not saved: no case is fit to be a reference", name));
     else
-        console::say(text("Saved {} {} as the baseline {} ({})", saved.rows, saved.rows == 1 ? "row" : "rows", name, baselines.path(name)));
+        console::say(
+            text("Saved {} as the baseline {} ({}){}", counted(static_cast<qsizetype>(saved.rows), "row"), name, baselines.path(name),
+                saved.kept > 0 ? text(", which keeps {}", counted(static_cast<qsizetype>(saved.kept), "older row")) : ""));
     return saved.rows > 0;
+}
+
+ExitCode withSaving(ExitCode code, const Run& run, const QDir& project, const Options& options)
+{
+    if (options.saveBaseline.isEmpty() || run.interrupted)
+        return code;
+    return saveAsBaseline(options.saveBaseline, run, project, options) || code != ExitCode::Passed ? code : ExitCode::Failed;
 }
 
 } // namespace gpuci::commands

@@ -19,7 +19,9 @@ Measured runOnTerminal(const Request& request, const Options& options, bool reco
 /// A result file, one of the project's baselines, or a run from the history.
 Run findResult(const QString& name, const Options& options);
 
-/// Saves it and says so. False if no row was fit to save.
-bool saveAsBaseline(const QString& name, const Run& run, const QDir& project, bool replace);
+/// Saves it and says so. False if it was not fit to save.
+bool saveAsBaseline(const QString& name, const Run& run, const QDir& project, const Options& options);
+/// The run's exit code, once --save-baseline is carried out.
+ExitCode withSaving(ExitCode code, const Run& run, const QDir& project, const Options& options);
 
 } // namespace gpuci::commands

@@ -12,11 +12,7 @@ namespace {
 ExitCode runOnce(const Request& request, const Options& options)
 {
     const Run run = runOnTerminal(request, options, true).run;
-    const ExitCode code = present(run, options);
-    if (options.saveBaseline.isEmpty() || run.interrupted)
-        return code;
-    const bool saved = saveAsBaseline(options.saveBaseline, run, request.candidate->project.folder, options.replace);
-    return saved || code == ExitCode::Usage ? code : ExitCode::Failed;
+    return withSaving(present(run, options), run, request.candidate->project.folder, options);
 }
 
 ExitCode watch(const Options& options, const std::shared_ptr<KeptLinks>& links)

@@ -73,10 +73,16 @@ void addJudging(const Flags& flags, Options& options)
     addLeniency(flags, options);
 }
 
+Flag addForce(const Flags& flags, Options& options)
+{
+    return flags.flag("--force", options.force, "Save it even if it has a regression, is one shard, or did not finish");
+}
+
 Flag addSaving(const Flags& flags, Options& options)
 {
     const Flag save = flags.text("--save-baseline", "NAME", options.saveBaseline, "Save the result as a baseline");
     flags.flag("--replace", options.replace, "Let that replace a baseline; the old one stays in history").needs(save);
+    addForce(flags, options).needs(save);
     return save;
 }
 

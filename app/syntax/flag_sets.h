@@ -20,6 +20,7 @@ void addBudget(const Flags& flags, Options& options);
 void addLeniency(const Flags& flags, Options& options);
 /// The threshold and leniency.
 void addJudging(const Flags& flags, Options& options);
+Flag addForce(const Flags& flags, Options& options);
 /// Returns --save-baseline.
 Flag addSaving(const Flags& flags, Options& options);
 

@@ -150,6 +150,7 @@ void Syntax::addBaselines()
     const Flags save = add(parent, "save", commands::saveBaseline, "Save a result as a baseline");
     save.list("name", "NAME [RESULT]", m_options.operands, "Its name, and a result file or a run; by default the latest run").required();
     save.flag("--replace", m_options.replace, "Replace a baseline; the old one stays in history");
+    addForce(save, m_options);
     add(parent, "list", commands::listBaselines, "List the project's baselines");
     const Flags show = add(parent, "show", commands::showBaseline, "Show a baseline's rows");
     show.list("name", "NAME", m_options.operands, "The baseline").required();

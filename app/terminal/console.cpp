@@ -15,6 +15,7 @@ using report::printable;
 struct State {
     std::recursive_mutex mutex;
     FILE* answers = stdout;
+    QString outputProblem;
     QStringList status;
     qsizetype shown = 0;
 };
@@ -39,8 +40,10 @@ QString painted(const QString& words, Tone tone, FILE* stream)
 
 void put(FILE* stream, const QByteArray& bytes)
 {
-    std::fwrite(bytes.constData(), 1, static_cast<size_t>(bytes.size()), stream);
-    std::fflush(stream);
+    const auto size = static_cast<size_t>(bytes.size());
+    const bool written = std::fwrite(bytes.constData(), 1, size, stream) == size && std::fflush(stream) == 0;
+    if (!written && stream == stdout && errno != EPIPE) // a reader may leave once it has seen enough
+        state().outputProblem = qt_error_string(errno);
 }
 
 void putLines(FILE* stream, const QString& lines)
@@ -104,6 +107,12 @@ void writeReport(const QString& destination, const QByteArray& content)
         put(stdout, content);
     else
         writeFile(destination, content);
+}
+
+void requireOutputWritten()
+{
+    if (!state().outputProblem.isEmpty())
+        throw std::runtime_error(text("cannot write to standard output ({})", state().outputProblem).toStdString());
 }
 
 void note(const QString& text)

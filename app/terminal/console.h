@@ -21,6 +21,9 @@ void reserveStandardOutput();
 void writeReport(const QString& destination, const QByteArray& content);
 
 // These go to standard error.
+/// Throws if anything that was meant for standard output did not get there.
+void requireOutputWritten();
+
 void note(const QString& text);
 void warn(const QStringList& warnings);
 void error(const QString& text);

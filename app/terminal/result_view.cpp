@@ -49,7 +49,7 @@ void writeReports(const Run& run, const Options& options)
         }
     }
     if (!problems.isEmpty())
-        throw InputError(problems.join('\n'));
+        throw std::runtime_error(problems.join('\n').toStdString());
 }
 
 } // namespace
@@ -82,6 +82,8 @@ QByteArray renderWithPlots(Format format, const Run& run)
 ExitCode present(const Run& run, const Options& options)
 {
     const report::Findings findings(run);
+    for (const QString& change : report::changedSettingsOf(run))
+        console::say("warning: " + change, Tone::Doubtful);
     printDevices(run);
     printResultTable(run, options.verbose);
     console::print(report::counterTable(findings));
@@ -91,8 +93,9 @@ ExitCode present(const Run& run, const Options& options)
     printDifferences(run, options.verbose);
     printProfiles(run);
     printRemarks(run, options.verbose);
-    for (const QString& alert : report::alertsOf(run))
-        console::error(alert);
+    for (const Rent& rent : run.rents)
+        if (!rent.problem.isEmpty())
+            console::error(rent.problem);
     console::say(findings.outcome.headline, report::toneOf(findings.outcome.code));
     writeReports(run, options);
     return findings.outcome.code;

@@ -49,11 +49,11 @@ std::vector<Calibration> calibrate(
         const stats::Change change = a.size() == b.size() ? stats::pairedChange(a, b) : stats::independentChange(a, b);
         const double error = change.error * std::sqrt(static_cast<double>(b.size()) / processes);
         const double degrees = processes - 1;
+        const double tests = reportRows * (hasTails(rows[i].metrics.front().processes) ? 2 : 1);
         found[i].row = &rows[i];
         found[i].spread = std::sqrt((stats::variance(a) + stats::variance(b)) / 2) / stats::mean(b);
         // The error is itself estimated from few processes; 1.22 is how far above its true value it stays four times in five.
-        found[i].smallestChange =
-            error * ((1.22 * stats::tQuantile(1 - (falseAlarmRate / judging.looks / reportRows / 2), degrees)) + 0.84);
+        found[i].smallestChange = error * ((1.22 * stats::tQuantile(1 - (falseAlarmRate / judging.looks / tests / 2), degrees)) + 0.84);
     }
     std::erase_if(found, [](const Calibration& each) { return each.row == nullptr; });
     return found;

@@ -2,6 +2,7 @@
 
 #include "core/compare/doubts.h"
 #include "core/compare/matching.h"
+#include "core/stats/distribution.h"
 #include "core/stats/inference.h"
 #include "core/words/units.h"
 #include "remote/text.h"
@@ -21,6 +22,8 @@ struct Test {
     QString distrust; ///< Why even a significant change must not count, if so.
     bool moreWouldHelp = true;
     int looks = 1;
+    std::optional<stats::Change> ofMean = {}; ///< Of all runs, where a process has several.
+    QString unit = {};
 };
 
 constexpr auto disturbance = "other processes were using the device. Run it again when the device is free.";
@@ -34,6 +37,36 @@ Estimate intervalOf(const stats::Change& change)
 bool overlap(const Samples& a, const Samples& b)
 {
     return std::ranges::min(a) <= std::ranges::max(b) && std::ranges::min(b) <= std::ranges::max(a);
+}
+
+Samples processMeans(const std::vector<Samples>& processes)
+{
+    Samples means;
+    for (const Samples& samples : processes)
+        if (!samples.empty())
+            means.push_back(stats::mean(samples));
+    return means;
+}
+
+stats::Change changeBetween(const Samples& before, const Samples& after, const Judging& judging)
+{
+    return judging.paired && before.size() == after.size() ? stats::pairedChange(before, after) : stats::independentChange(before, after);
+}
+
+/// A value leaves out the slowest quarter of the runs, so the mean of all gets a test of its own.
+void addTailTest(Test& test, const Metric& metric, const Judging& judging)
+{
+    Comparison& comparison = *test.comparison;
+    if (!hasTails(metric.processes) && !hasTails(comparison.baselineProcesses))
+        return;
+    const stats::Change change = changeBetween(processMeans(comparison.baselineProcesses), processMeans(metric.processes), judging);
+    if (!std::isfinite(change.estimate + change.error))
+        return;
+    const double share = metric.better == Better::Lower ? 0.99 : 0.01;
+    test.ofMean = change;
+    test.unit = metric.unit;
+    comparison.tail = Tail{intervalOf(change), stats::Distribution(metric.processes).quantile(share),
+        stats::Distribution(comparison.baselineProcesses).quantile(share)};
 }
 
 /// Fills in all of the comparison that does not depend on other rows.
@@ -53,7 +86,13 @@ std::optional<Test> prepareTest(
     }
     const auto old = std::ranges::find(before.metrics, metric.name, &Metric::name);
     if (old == before.metrics.end()) {
-        comparison.verdict = Verdict::New;
+        const auto lost = std::ranges::find_if(before.metrics,
+            [&](const Metric& each) { return !each.counter && std::ranges::count(after.metrics, each.name, &Metric::name) == 0; });
+        if (lost == before.metrics.end())
+            comparison.verdict = Verdict::New;
+        else
+            comparison.reason = text(
+                "the metric {} has gone, and this one cannot be judged by it. Add and remove metrics in separate changes.", lost->name);
         return std::nullopt;
     }
     const auto factor = conversionFactor(old->unit, metric.unit);
@@ -69,6 +108,11 @@ std::optional<Test> prepareTest(
             sample *= *factor;
     const Samples a = converted.processValues();
     const Samples b = metric.processValues();
+    const auto noTime = [](double value) { return value <= 0; };
+    if (conversionFactor(metric.unit, "s") && (std::ranges::any_of(a, noTime) || std::ranges::any_of(b, noTime))) {
+        comparison.reason = "a time of zero or less is no measurement";
+        return std::nullopt;
+    }
     const auto allZero = [](const Samples& values) { return !values.empty() && std::ranges::count(values, 0.0) == std::ssize(values); };
     if (allZero(a) && allZero(b)) {
         comparison.verdict = Verdict::Same;
@@ -89,13 +133,13 @@ std::optional<Test> prepareTest(
         return std::nullopt;
     }
 
-    Test test{&comparison, judging.paired && a.size() == b.size() ? stats::pairedChange(a, b) : stats::independentChange(a, b),
-        metric.better, std::min(a.size(), b.size()), {}, true, judging.looks};
+    Test test{&comparison, changeBetween(a, b, judging), metric.better, std::min(a.size(), b.size()), {}, true, judging.looks};
     comparison.change = intervalOf(test.change);
     if (tooManyInvalid(before) || tooManyInvalid(after)) {
         comparison.reason = "too many runs gave no valid time. Try another timer (--timer wall).";
         return std::nullopt;
     }
+    addTailTest(test, metric, judging);
     if (before.disturbed() || after.disturbed()) {
         test.distrust = disturbance;
         test.moreWouldHelp = false;
@@ -163,6 +207,32 @@ void decide(const Test& test, double p, double significance)
         comparison.reason = whatItWouldTake(test, significance);
 }
 
+/// After decide(), for a mean that moved further than the value did. A worse one that is not significant leaves the row
+/// undecided if its own one-sided p-value is below `suspicion`.
+void decideTail(const Test& test, double p, double suspicion)
+{
+    Comparison& comparison = *test.comparison;
+    const double worse = test.better == Better::Lower ? 1 : -1;
+    const double worsening = worse * test.ofMean->estimate;
+    const double beyondValue = (worsening - (worse * test.change.estimate)) * (worsening > 0 ? 1 : -1);
+    if (std::abs(worsening) <= comparison.threshold || beyondValue <= comparison.threshold / 2 || comparison.verdict == Verdict::Slower)
+        return;
+    const bool significant = p <= falseAlarmRate && test.distrust.isEmpty();
+    if (significant && (worsening > 0 || comparison.verdict == Verdict::Same))
+        comparison.verdict = worsening > 0 ? Verdict::Slower : Verdict::Faster;
+    else if (worsening > 0 && test.ofMean->p / 2 < suspicion && comparison.verdict != Verdict::Inconclusive)
+        comparison.verdict = Verdict::Inconclusive;
+    else
+        return;
+    Tail& tail = *comparison.tail;
+    tail.moved = true;
+    comparison.reason = text("the tail {}: the mean of all runs is {}, and their middle half {}; p99 went from {} to {}.",
+        significant ? "moved" : "may have moved", formatChange(test.ofMean->estimate), formatChange(test.change.estimate),
+        formatValue(tail.baselineP99, test.unit), formatValue(tail.p99, test.unit));
+    if (!significant)
+        comparison.reason += test.distrust.isEmpty() ? " More processes or runs would decide it." : " But " + test.distrust;
+}
+
 /// All the tests of a report. A metric can have two: against the baseline, and against its reference.
 class Report {
 public:
@@ -196,12 +266,17 @@ public:
     void judge()
     {
         std::vector<double> p;
-        p.reserve(m_tests.size());
-        for (const Test& test : m_tests)
+        for (const Test& test : m_tests) {
             p.push_back(test.change.p * test.looks);
+            if (test.ofMean)
+                p.push_back(test.ofMean->p * test.looks);
+        }
         p = stats::holm(p);
-        for (size_t i = 0; i < m_tests.size(); ++i)
-            decide(m_tests[i], p[i], falseAlarmRate / m_tests[i].looks / static_cast<double>(m_tests.size()));
+        for (auto corrected = p.begin(); const Test& test : m_tests) {
+            decide(test, *corrected++, falseAlarmRate / test.looks / static_cast<double>(p.size()));
+            if (test.ofMean)
+                decideTail(test, *corrected++, 0.05);
+        }
         for (auto& [metric, gate] : m_gates)
             if (!metric->comparison || gravity(gate.verdict) > gravity(metric->comparison->verdict))
                 metric->comparison = gate;
@@ -228,6 +303,11 @@ private:
 };
 
 } // namespace
+
+bool hasTails(const std::vector<Samples>& processes)
+{
+    return std::ranges::any_of(processes, [](const Samples& samples) { return samples.size() > 2; });
+}
 
 void compareWithReferences(std::vector<CaseResult>& rows, const Judging& judging)
 {
@@ -269,9 +349,12 @@ bool moreProcessesCouldDecide(
     // The other rows' p-values are not in yet, so this takes Holm's strictest step.
     const Matching matching = match(baseline, rows);
     const Report report(baseline.empty() ? nullptr : &matching, rows, judging);
-    const auto tests = static_cast<double>(std::max(reportRows, report.tests().size()));
     return std::ranges::any_of(report.tests(), [&](const Test& test) {
+        const auto tests = static_cast<double>(std::max(reportRows, report.tests().size()) * (test.ofMean ? 2 : 1));
         decide(test, test.change.p * test.looks * tests, falseAlarmRate / test.looks / tests);
+        // Slow runs in two processes of five are worth another look; those in one alone are not.
+        if (test.ofMean)
+            decideTail(test, test.ofMean->p * test.looks * tests, 0.15);
         return test.moreWouldHelp && test.comparison->verdict == Verdict::Inconclusive;
     });
 }

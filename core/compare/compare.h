@@ -4,8 +4,6 @@
 
 namespace gpuci {
 
-inline constexpr double defaultThreshold = 0.02;
-
 /// The most that unchanged code may risk, over a whole report, of any `slower` or `faster`.
 inline constexpr double falseAlarmRate = 0.01;
 
@@ -17,6 +15,9 @@ struct Judging {
     bool paired = false; ///< Both sides' processes took turns on the device.
     int looks = 1; ///< How often a row may have been judged. The false-alarm rate is shared among the looks.
 };
+
+/// Whether a process's value may leave out some of its runs. Such a metric has two tests: of its value, and of its mean.
+bool hasTails(const std::vector<Samples>& processes);
 
 /// Gives each metric of `rows` its comparison with the matching row of `baseline`.
 ComparisonSummary compare(const std::vector<CaseResult>& baseline, std::vector<CaseResult>& rows, const Judging& judging);

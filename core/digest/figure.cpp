@@ -77,13 +77,14 @@ void Figure::setRelative(const std::optional<Estimate>& relative)
 
 double worseningOf(const Metric* metric)
 {
-    if (metric == nullptr || !metric->comparison || !metric->comparison->change || !std::isfinite(metric->comparison->change->value))
-        return 0;
-    return metric->comparison->change->value * (metric->better == Better::Lower ? 1 : -1);
+    const auto change = metric != nullptr && metric->comparison ? metric->comparison->judgedChange() : std::nullopt;
+    return change && std::isfinite(change->value) ? change->value * (metric->better == Better::Lower ? 1 : -1) : 0;
 }
 
 std::pair<int, double> gravityOrder(const CaseResult& row, const Metric* metric)
 {
+    if (row.regressed)
+        return {0, 0};
     // A cancelled case is only the echo of another's failure. Neither it nor an allowed failure may bury a regression.
     if (row.failed())
         return {row.failsRun() && row.status != Status::Cancelled ? 0 : 3, row.failsRun() ? 0 : 1};

@@ -1,59 +1,20 @@
 #include "core/engine/baseline_sources.h"
 
+#include "core/engine/baseline_side.h"
 #include "core/plan/matrix_script.h"
+#include "core/plan/secrets.h"
 #include "core/store/baselines.h"
-#include "core/store/git.h"
+#include "core/store/stored_runs.h"
+#include "core/store/stored_tree.h"
 
 namespace gpuci {
 namespace {
-
-/// The files that a result holds. One that it only names must still be on the disk, or in its commit.
-class StoredTree : public SourceTree {
-public:
-    StoredTree(const Run& run, const QDir& folder)
-        : m_run(run)
-        , m_folder(folder)
-    {
-        for (const StoredFile& file : run.files)
-            m_paths << file.path;
-    }
-
-    std::optional<remote::File> find(const QString& path) const override
-    {
-        const auto stored = std::ranges::find(m_run.files, path, &StoredFile::path);
-        if (stored == m_run.files.end())
-            return std::nullopt;
-        if (stored->content)
-            return remote::File{path, *stored->content, {}, stored->executable};
-        auto file = DiskTree(m_folder).find(path);
-        if ((!file || fileHash(*file) != stored->hash) && !m_run.commit.hash.isEmpty())
-            file = GitTree(m_folder, m_run.commit.hash).find(path);
-        if (!file || fileHash(*file) != stored->hash)
-            throw InputError(text("{} was too large to keep in it, and has changed since", path));
-        file->executable = stored->executable;
-        return file;
-    }
-
-    QStringList list(const QString& folder) const override { return namesIn(folder, m_paths); }
-
-private:
-    const Run& m_run;
-    QDir m_folder;
-    QStringList m_paths;
-};
 
 /// Whether the user's choice of benchmarks covers one of this name. A bare file's can be any.
 bool covers(const Project& candidate, const Selection& selection, const QString& name)
 {
     return selection.subjects.isEmpty()
         || std::ranges::any_of(candidate.benchmarks, [&](const Benchmark& each) { return each.name == name || each.name.isEmpty(); });
-}
-
-bool isRowOf(const CaseResult& row, const Benchmark& benchmark, const Variant& variant)
-{
-    const QString* name = findParameter(row.params, "variant");
-    return row.status == Status::Pass && (benchmark.name.isEmpty() ? row.source == variant.source : row.benchmark == benchmark.name)
-        && (variant.name.isEmpty() || (name != nullptr && *name == variant.name));
 }
 
 bool isNarrowedAway(const CaseResult& row, const Selection& selection)
@@ -66,56 +27,90 @@ bool isNarrowedAway(const CaseResult& row, const Selection& selection)
     return !std::ranges::all_of(row.params, [&](const Parameter& parameter) { return filter.allows(parameter); });
 }
 
-void keepVariants(Project& project, const std::function<bool(const Benchmark&, const Variant&)>& keep)
+/// With all its benchmarks, chosen or not, so that one that was not chosen does not pass for deleted.
+Project wholeCandidate(const Request& request)
 {
-    for (Benchmark& benchmark : project.benchmarks)
-        std::erase_if(benchmark.variants, [&](const Variant& variant) { return !keep(benchmark, variant); });
-    std::erase_if(project.benchmarks, [](const Benchmark& benchmark) { return benchmark.variants.empty(); });
+    return Project::read(request.candidate->project.document, request.candidate->project.folder);
+}
+
+/// The chosen bare files, where the commit has them.
+QStringList bareFilesAt(const GitTree& tree, const Project& candidate, const Selection& selection)
+{
+    QStringList files = resolve(selection.subjects, candidate).files;
+    for (QString& file : files)
+        file = tree.find(file) ? file : tree.formerPath(file);
+    files.removeAll(QString());
+    return files;
 }
 
 } // namespace
 
-Baseline savedBaseline(const QString& name, const Run& saved, bool runAgain, const Project& candidate, const Selection& selection)
+void useSavedBaseline(Request& request, const QString& name, const Run& saved, bool runAgain, const Selection& selection)
 {
-    std::vector<CaseResult> rows = saved.results;
-    std::erase_if(
-        rows, [&](const CaseResult& row) { return !covers(candidate, selection, row.benchmark) || isNarrowedAway(row, selection); });
-    if (!runAgain || saved.definition.isEmpty())
-        return {name, rows, nullptr, saved.files, saved.definition};
+    const Project candidate = wholeCandidate(request);
+    const auto chosen = [&, own = request.candidate](const QString& benchmark) { return covers(own->project, selection, benchmark); };
     try {
-        Project project = Project::read(parseYaml(saved.definition.toUtf8(), "its definition"), candidate.folder);
-        keepVariants(project, [&](const Benchmark& benchmark, const Variant& variant) {
-            return std::ranges::any_of(rows, [&](const CaseResult& row) { return isRowOf(row, benchmark, variant); });
-        });
-        narrow(project, selection);
-        const auto side = std::make_shared<Side>(std::move(project), StoredTree(saved, candidate.folder));
-        return {name, rows, side, side->payload.storedFiles(), saved.definition};
+        StoredBaseline stored = asBaseline(name, saved, {candidate, DiskTree(candidate.folder)});
+        request.baseline = Baseline{std::move(stored.record)};
+        std::erase_if(
+            *request.baseline->stored, [&](const CaseResult& row) { return !chosen(row.benchmark) || isNarrowedAway(row, selection); });
+        const std::vector<Snapshot> snapshots = saved.snapshots();
+        for (size_t index = 0; runAgain && index < stored.projects.size(); ++index) {
+            Project& project = stored.projects[index];
+            keepVariants(project, [&](const VariantName& variant) { return chosen(variant.first); });
+            addBaselineSide(request, std::move(project), StoredTree(snapshots[index], candidate.folder), selection);
+        }
     } catch (const InputError& error) {
         throw NoBaseline(
             text("the baseline {} cannot run again: {}. Compare with its numbers (--stored), or save it anew.", name, error.what()));
     }
 }
 
-Baseline gitBaseline(const QString& ref, const Project& candidate, const Selection& selection)
+void useGitBaseline(Request& request, const QString& ref, const Selection& selection)
 {
+    const Project candidate = wholeCandidate(request);
     try {
         const GitTree tree(candidate.folder, ref);
-        const QString fileName = QFileInfo(candidate.document.where.file).fileName();
+        QString fileName = QFileInfo(candidate.document.where.file).fileName();
+        if (isProjectFileName(fileName) && !tree.find(fileName))
+            fileName = fileName == "gpuci.yml" ? "gpuci.yaml" : "gpuci.yml";
         const auto file = fileName.isEmpty() ? std::nullopt : tree.find(fileName);
         Node document = file ? parseYaml(file->content, ref + ':' + fileName) : Node();
+        const Node targets = document.find("targets") != nullptr ? *document.find("targets") : Node();
         document.remove("targets");
         adoptMatrices(document, candidate.document);
-        const QStringList files = resolve(selection.subjects, candidate).files;
-        Project project = withChoices(Project::read(document, candidate.folder), {{}, files}, true, selection);
-        keepVariants(project, [&](const Benchmark& benchmark, const Variant& variant) {
-            const bool existed =
-                variant.source.isEmpty() || tree.find(candidate.folder.relativeFilePath(candidate.folder.absoluteFilePath(variant.source)));
-            const auto chosen = [&](const Benchmark& each) { return each.label() == benchmark.label(); };
-            return existed && (selection.subjects.isEmpty() || std::ranges::any_of(candidate.benchmarks, chosen));
+        const QStringList files = bareFilesAt(tree, request.candidate->project, selection);
+        Project project = withChoices(Project::readOld(document, candidate.folder), {{}, files}, true, selection);
+
+        Baseline& baseline = request.baseline.emplace(Baseline{{ref}});
+        baseline.definition = project.definition();
+        baseline.allowsSkipped = project.allowsSkipped;
+        baseline.lineage = Lineage({project, tree}, {candidate, DiskTree(candidate.folder)});
+        baseline.lineage.rename(project);
+        Node onlyTargets;
+        onlyTargets.set(Node{.kind = targets.kind, .key = "targets", .children = targets.children});
+        try {
+            Project machines = Project::readOld(onlyTargets, candidate.folder);
+            for (const Target& target : selectTargets(machines, {}))
+                baseline.targets.push_back(fingerprintOf(target));
+        } catch (const InputError&) {
+            baseline.targets = {{"in a list that cannot be read", {}}}; // the change may be what mends it
+        }
+        for (const Target& target : request.targets)
+            if (std::ranges::count(candidate.targets, target.name, &Target::name) == 0) // the user's own, which no commit holds
+                baseline.targets.push_back(fingerprintOf(target));
+
+        std::erase_if(project.benchmarks, [&](const Benchmark& benchmark) {
+            const auto chosen = [&](const Benchmark& each) { return each.rowName() == benchmark.rowName(); };
+            return !selection.subjects.isEmpty() && !files.contains(benchmark.label())
+                && std::ranges::none_of(request.candidate->project.benchmarks, chosen);
         });
-        narrow(project, selection);
-        const auto side = std::make_shared<Side>(std::move(project), tree);
-        return {ref, std::nullopt, side, side->payload.storedFiles(), side->project.definition()};
+        addBaselineSide(request, std::move(project), tree, selection);
+        baseline.files = baseline.sides.front()->payload.storedFiles();
+        keepPrivate(baseline.files, candidate.folder);
+        if (file && tree.borrows(fileName))
+            for (auto& [name, ancestor] : baseline.lineage.ancestors)
+                ancestor.shared << fileName;
     } catch (const InputError& error) {
         throw NoBaseline(text("cannot compare against {}: {}", ref, error.what()));
     }

@@ -3,13 +3,15 @@
 #include "core/engine/request.h"
 #include "core/plan/selection.h"
 
+// Each of these gives the request its baseline, narrowed like the candidate, or throws NoBaseline.
+// Where the baseline runs again, the candidate too gets its own copy of what absolute paths name.
+
 namespace gpuci {
 
-/// A saved result as a baseline, narrowed like the candidate. It runs again if `runAgain` is set
-/// and it holds its sources.
-Baseline savedBaseline(const QString& name, const Run& saved, bool runAgain, const Project& candidate, const Selection& selection);
+/// A saved result. It runs again if `runAgain` is set and it holds its sources.
+void useSavedBaseline(Request& request, const QString& name, const Run& saved, bool runAgain, const Selection& selection);
 
 /// The project, or the bare files, as they were at a git commit.
-Baseline gitBaseline(const QString& ref, const Project& candidate, const Selection& selection);
+void useGitBaseline(Request& request, const QString& ref, const Selection& selection);
 
 } // namespace gpuci

@@ -1,6 +1,7 @@
 #include "core/engine/engine.h"
 
 #include "core/compare/ranking.h"
+#include "core/engine/baseline_trials.h"
 #include "core/engine/target_job.h"
 #include "core/insight/changes.h"
 #include "core/store/git.h"
@@ -45,8 +46,9 @@ private:
 /// Gives each job a thread, and brings their news back to the calling one.
 class Engine {
 public:
-    Engine(const Request& request, Observer& observer, remote::Prompter& prompter, const std::stop_token& stop)
+    Engine(const Request& request, const Secrets& secrets, Observer& observer, remote::Prompter& prompter, const std::stop_token& stop)
         : m_request(request)
+        , m_secrets(secrets)
         , m_observer(observer)
         , m_prompter(prompter)
         , m_forward(stop, [this] { m_stop.request_stop(); })
@@ -116,7 +118,7 @@ private:
         ++m_running;
         m_threads.emplace_back([this, &crew, share, events] {
             try {
-                TargetJob(m_request, crew, share, events).run();
+                TargetJob(m_request, crew, share, m_secrets, events).run();
             } catch (...) {
                 post([error = std::current_exception()] { std::rethrow_exception(error); });
             }
@@ -143,6 +145,7 @@ private:
     }
 
     const Request& m_request;
+    const Secrets& m_secrets;
     Observer& m_observer;
     remote::Prompter& m_prompter;
     std::stop_source m_stop;
@@ -172,6 +175,8 @@ Run headerFor(const Request& request)
     run.allowsSkipped = project.allowsSkipped;
     run.definition = project.definition();
     run.files = request.candidate->payload.storedFiles();
+    keepPrivate(run.files, project.folder);
+    std::ranges::transform(request.targets, std::back_inserter(run.targets), fingerprintOf);
     return run;
 }
 
@@ -198,15 +203,62 @@ void sortRows(std::vector<CaseResult>& rows, const Request& request)
         rows.push_back(std::move(row));
 }
 
-/// A stored baseline's sources also describe cases that it holds no result for. Those are no reference.
-void keepSavedOnly(std::vector<CaseResult>& measured, const std::vector<CaseResult>& stored)
+Secrets secretsOf(const Request& request, const Run& header)
 {
-    QSet<QString> saved;
-    for (const CaseResult& row : stored)
-        if (row.status == Status::Pass)
-            saved << row.caseKey() << row.source;
-    std::erase_if(
-        measured, [&](const CaseResult& row) { return !saved.contains(row.caseKey()) && !(row.failed() && saved.contains(row.source)); });
+    Secrets secrets;
+    for (const auto* targets : {&request.targets, &request.candidate->project.targets})
+        for (const Target& target : *targets)
+            secrets.add(target);
+    secrets.add(header.files);
+    if (!request.baseline)
+        return secrets;
+    // A saved baseline only names its private files, but its sides have found them.
+    std::vector<StoredFile> files = request.baseline->files;
+    for (StoredFile& file : files)
+        for (const auto& side : file.isPrivate ? request.baseline->sides : std::span<const std::shared_ptr<const Side>>())
+            if (const remote::File* found = side->payload.file(file.path))
+                file.content = found->content;
+    secrets.add(files);
+    return secrets;
+}
+
+/// No job looks at a back end that the candidate has left, so these rows stand for its benchmarks.
+void addAbandoned(std::vector<CaseResult>& rows, const Request& request, const Portion& portion)
+{
+    std::set<Backend> used;
+    for (const Benchmark& benchmark : request.candidate->project.benchmarks)
+        for (const Variant& variant : benchmark.variants)
+            used.insert(variant.backend);
+    for (const Backend backend : {Backend::Cuda, Backend::Hip, Backend::OpenCl, Backend::Program}) {
+        Station station;
+        station.backend = backend;
+        station.device.backend = nameOf(backend);
+        station.facts = nominalDeviceFacts();
+        for (Trial& trial : used.contains(backend) ? std::vector<Trial>() : baselineTrials(request, {}, station, portion, {})) {
+            trial.end(Status::Skipped, {});
+            rows.push_back(trial.result);
+        }
+    }
+}
+
+void judgeByBaseline(Measured& measured, const Request& request, const Portion& portion)
+{
+    Run& run = measured.run;
+    BaselineRecord baseline = *request.baseline; // NOLINT(cppcoreguidelines-slicing)
+    if (baseline.stored)
+        std::erase_if(*baseline.stored, [&](const CaseResult& row) { return !portion.holds(row); });
+    std::vector<CaseResult> rows = request.reruns() ? measured.baseline : *baseline.stored;
+    if (request.reruns())
+        addAbandoned(rows, request, portion);
+    judge(run, baseline, std::move(rows), request.judging());
+
+    // What was only not chosen, as by a profile or by Watch, was not removed.
+    const std::vector<Benchmark>& chosen = request.candidate->project.benchmarks;
+    std::erase_if(run.comparison->removed, [&](const CaseResult& row) {
+        const auto owns = [&](const Benchmark& each) { return each.rowName() == row.benchmark || each.rowName() == row.source; };
+        return request.settings.profile || (baseline.lineage.of(row) != nullptr && std::ranges::none_of(chosen, owns));
+    });
+    addChangedFiles(run, baseline.files, baseline.definition);
 }
 
 } // namespace
@@ -216,7 +268,9 @@ Measured runRequest(const Request& request, Observer& observer, remote::Prompter
     Measured measured{headerFor(request), {}};
     Run& run = measured.run;
     const Portion portion(request.candidate->project, request.settings.shard);
-    Engine engine(request, observer, prompter, stop);
+    const Secrets secrets = secretsOf(request, run);
+    secrets.hide(run);
+    Engine engine(request, secrets, observer, prompter, stop);
     engine.begin(run.id, portion);
     run.commit = currentCommit(request.candidate->project.folder); // git can be slow, so the hosts go first
     observer.started(run);
@@ -227,20 +281,12 @@ Measured runRequest(const Request& request, Observer& observer, remote::Prompter
     sortRows(run.results, request);
     addRelatives(run.results);
 
-    if (const auto& baseline = request.baseline) {
-        measured.baseline = engine.baseline.take();
-        std::vector<CaseResult> stored = baseline->stored.value_or(std::vector<CaseResult>());
-        if (baseline->stored)
-            keepSavedOnly(measured.baseline, stored);
-        std::erase_if(stored, [&](const CaseResult& row) { return !portion.holds(row); });
-        run.comparison = compare(baseline->side ? measured.baseline : stored, run.results, request.judging());
-        run.comparison->baseline = baseline->name;
-        if (request.settings.profile)
-            run.comparison->removed.clear(); // they were only not chosen
-        addChangedFiles(run, baseline->files, baseline->definition);
-    } else {
+    measured.baseline = engine.baseline.take();
+    if (request.baseline)
+        judgeByBaseline(measured, request, portion);
+    else
         compareWithReferences(run.results, request.judging());
-    }
+    secrets.hide(run);
     return measured;
 }
 

@@ -21,10 +21,17 @@ struct Pair {
 
     bool comparing() const { return baseline != nullptr && baseline->alive() && !identical; }
 
+    /// Whether a skip or an allowed timeout is the change's doing depends on what the baseline does.
+    bool needsBaselineAlone() const
+    {
+        const CaseResult& row = candidate->result;
+        return comparing() && baseline->processes == 0
+            && (row.status == Status::Skipped || (row.status == Status::Timeout && row.failureAllowed));
+    }
     int missing() const
     {
         if (!candidate->alive())
-            return 0;
+            return needsBaselineAlone() ? 1 : 0;
         // The process that was to check it may have crashed on another case.
         const bool unchecked = candidate->scheduled.check && candidate->result.check != CheckState::Passed;
         return std::max(
@@ -68,7 +75,8 @@ public:
         for (Trial* trial : trials) {
             if (trial->side != request.candidate.get()) {
                 baseline[trial->result.caseKey()] = trial;
-                trial->scheduled.check.reset(); // it is only there to be timed
+                if (!trial->result.pairing.added) // it is only there to be timed, but may be wrong on a case that it never had
+                    trial->scheduled.check.reset();
             }
         }
         for (Trial* trial : trials) {
@@ -103,7 +111,8 @@ public:
             else
                 runRound(m_bench, processesFor(batch));
             if (standing() == before)
-                batch.front()->candidate->end(Status::RuntimeError, "its processes ended without a result");
+                (batch.front()->candidate->alive() ? batch.front()->candidate : batch.front()->baseline)
+                    ->end(Status::RuntimeError, "its processes ended without a result");
             if (std::ranges::any_of(batch, [](const Pair* pair) { return pair->looks > 1; }))
                 m_extraSeconds += static_cast<double>(clock.elapsed()) / 1000;
             // Quick programs share the cost of the lease; a slow one gives it up after each case.
@@ -120,7 +129,7 @@ private:
     void chooseTimers()
     {
         QHash<QString, TimerKind> stored;
-        if (m_request.baseline && m_request.baseline->stored && m_request.rerun() == nullptr)
+        if (m_request.baseline && m_request.baseline->stored && !m_request.reruns())
             for (const CaseResult& row : *m_request.baseline->stored)
                 if (row.timer == "events")
                     stored[row.benchmark] = TimerKind::Events;
@@ -183,7 +192,7 @@ private:
             std::ranges::stable_partition(batch, [](const Pair* pair) { return pair->candidate->scheduled.timer != TimerKind::Cupti; });
             std::array<Process, 2> sides;
             for (const Pair* pair : batch) {
-                if (pair->missing() > turn)
+                if (pair->missing() > turn && pair->candidate->alive())
                     sides[baselineFirst ? 1 : 0].push_back(pair->candidate);
                 if (pair->missing() > turn && pair->comparing())
                     sides[baselineFirst ? 0 : 1].push_back(pair->baseline);
@@ -208,7 +217,7 @@ private:
             Pair& pair =
                 **std::ranges::find_if(batch, [&](const Pair* each) { return each->candidate == &changed || each->baseline == &changed; });
             if (pair.baseline != nullptr && !pair.candidate->alive())
-                pair.baseline->wanted = 0;
+                pair.baseline->wanted = pair.missing();
             lookAgainIfUndecided(pair);
             reportIfFinished(pair);
         });
@@ -243,6 +252,7 @@ private:
                 row.code.flags = pair.baseline->result.code.flags;
                 row.bytes = pair.baseline->result.bytes;
                 row.flops = pair.baseline->result.flops;
+                row.pairing = pair.baseline->result.pairing;
                 row.metrics.clear();
             }
         }

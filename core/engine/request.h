@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compare/compare.h"
+#include "core/compare/judge.h"
 #include "core/plan/payload.h"
 #include "remote/ssh/prompter.h"
 
@@ -39,13 +39,9 @@ struct Settings {
 };
 
 /// What a run is compared with.
-struct Baseline {
-    QString name;
-    std::optional<std::vector<CaseResult>> stored; ///< Absent for a git commit.
-    std::shared_ptr<const Side> side; ///< If set, it is rebuilt and measured in turn with the candidate.
-    // As far as they are known:
-    std::vector<StoredFile> files = {};
-    QString definition = {};
+struct Baseline : BaselineRecord {
+    /// If there are any, they are rebuilt and measured in turn with the candidate. A saved baseline has one for each snapshot.
+    std::vector<std::shared_ptr<const Side>> sides = {};
 };
 
 class KeptLinks;
@@ -57,12 +53,12 @@ struct Request {
     Settings settings;
     std::shared_ptr<KeptLinks> links; ///< If set, connections stay open in it for the next run.
 
-    const Side* rerun() const { return baseline ? baseline->side.get() : nullptr; }
+    bool reruns() const { return baseline && !baseline->sides.empty(); }
 
     Judging judging() const
     {
         const int shards = settings.shard ? settings.shard->count : 1; // they share the false-alarm rate
-        return {settings.threshold, rerun() != nullptr, shards * (rerun() != nullptr ? settings.looks : 1)};
+        return {settings.threshold, reruns(), shards * (reruns() ? settings.looks : 1)};
     }
 };
 

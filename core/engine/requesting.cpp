@@ -73,16 +73,15 @@ Request makeRequest(const Selection& selection, const Settings& settings, const 
     return request;
 }
 
-std::optional<Baseline> chosenBaseline(const BaselineChoice& choice, const Project& candidate, const Selection& selection, const Warn& warn)
+void useBaseline(Request& request, const BaselineChoice& choice, const Selection& selection, const Warn& warn)
 {
-    if (!choice.commit.isEmpty())
-        return gitBaseline(choice.commit, candidate, selection);
-    if (choice.saved.isEmpty())
-        return std::nullopt;
-    Baseline baseline = savedBaseline(choice.saved, Baselines(candidate.folder).load(choice.saved), !choice.stored, candidate, selection);
-    if (!choice.stored && !baseline.side)
-        warn({text("the baseline {} holds no sources, so its stored numbers are used", choice.saved)});
-    return baseline;
+    if (!choice.commit.isEmpty()) {
+        useGitBaseline(request, choice.commit, selection);
+    } else if (!choice.saved.isEmpty()) {
+        useSavedBaseline(request, choice.saved, Baselines(request.candidate->project.folder).load(choice.saved), !choice.stored, selection);
+        if (!choice.stored && !request.reruns())
+            warn({text("the baseline {} holds no sources, so its stored numbers are used", choice.saved)});
+    }
 }
 
 Measured runRecorded(const Request& request, Observer& observer, remote::Prompter& prompter, const std::stop_token& stop, const Warn& warn)

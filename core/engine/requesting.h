@@ -19,9 +19,8 @@ struct BaselineChoice {
 /// The chosen benchmarks and targets, without a baseline.
 Request makeRequest(const Selection& selection, const Settings& settings, const Warn& warn, const std::stop_token& stop);
 
-/// Absent if nothing was chosen. Throws NoBaseline if what was chosen cannot be had.
-std::optional<Baseline> chosenBaseline(
-    const BaselineChoice& choice, const Project& candidate, const Selection& selection, const Warn& warn);
+/// Gives the request the baseline that was chosen, if any. Throws NoBaseline if that cannot be had.
+void useBaseline(Request& request, const BaselineChoice& choice, const Selection& selection, const Warn& warn);
 
 /// Like runRequest(), and each case goes into the history as it finishes. A history that cannot be
 /// written costs a warning, never the run.

@@ -1,6 +1,7 @@
 #include "core/engine/target_job.h"
 
 #include "core/compare/doubts.h"
+#include "core/engine/baseline_trials.h"
 #include "core/engine/measuring.h"
 #include "core/engine/preparation.h"
 #include "core/profiling/ceilings.h"
@@ -51,14 +52,16 @@ Status statusFor(const remote::Error& error)
 
 } // namespace
 
-TargetJob::TargetJob(const Request& request, Site& site, Share share, JobEvents events)
+TargetJob::TargetJob(const Request& request, Site& site, Share share, Secrets secrets, JobEvents events)
     : m_request(request)
     , m_site(site)
     , m_target(site.target())
     , m_share(std::move(share))
+    , m_secrets(std::move(secrets))
     , m_events(std::move(events))
-    , m_outlet{[this](const QString& activity) { progress(activity); }, [this](const QString& text) { m_events.log(m_name, text); },
-          [this](const Trial& trial) { glimpse(trial); }, [this](Trial& trial) { finish(trial); }}
+    , m_outlet{[this](const QString& activity) { progress(activity); },
+          [this](const QString& text) { m_events.log(m_name, m_secrets.hidden(text)); }, [this](const Trial& trial) { glimpse(trial); },
+          [this](Trial& trial) { finish(trial); }, m_secrets}
     , m_name(m_share.slot > 0 ? text("{}:{}", m_target.name, m_share.slot) : m_target.name)
 {
 }
@@ -89,7 +92,7 @@ void TargetJob::run()
             status = statusFor(error);
             reason = error.what();
             if (!lastTry && error.step() == remote::Step::Link && dynamic_cast<const remote::Silence*>(&error) == nullptr) {
-                progress(reason + "; connecting again");
+                progress(m_secrets.hidden(reason) + "; connecting again");
                 continue;
             }
         } catch (const std::exception& error) {
@@ -110,7 +113,7 @@ void TargetJob::run()
             row.error = reason;
             row.failureAllowed = false; // the failure is not its own
         }
-        m_events.row(row, false);
+        report(row, false);
     }
     progress(nameOf(status));
 }
@@ -148,7 +151,7 @@ Needs TargetJob::needs() const
 {
     Needs needs{backends(), backends(), m_request.candidate->payload.parcels()};
     std::erase_if(needs.compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
-    if (const Side* baseline = m_request.rerun())
+    for (const auto& baseline : m_request.baseline ? m_request.baseline->sides : std::span<const std::shared_ptr<const Side>>())
         std::ranges::copy(baseline->payload.parcels(), std::back_inserter(needs.parcels));
     return needs;
 }
@@ -171,6 +174,12 @@ std::vector<TargetJob::Group> TargetJob::build(Link& link)
         }
     }
     nameCollisions(all);
+    for (Group& group : groups) {
+        all.clear();
+        for (Trial& trial : group.trials)
+            all.push_back(&trial);
+        followKernels(all, m_request);
+    }
     return groups;
 }
 
@@ -178,6 +187,9 @@ void TargetJob::runOn(Link& link)
 {
     link.open(m_site, needs(), m_outlet.progress);
     m_job = &link.job();
+    // Only the host knows what a line such as `source ~/.tokens` sets.
+    if (!m_target.environment.setup.isEmpty())
+        m_secrets.addCredentials(QString::fromUtf8(link.job().run("env | grep -v ^GPUCI_ | send_file variables").file("variables")));
     const auto forget = qScopeGuard([this] { m_job = nullptr; });
     std::vector<Group> groups = build(link);
     if (!link.confirm(needs(), m_outlet.progress))
@@ -251,36 +263,25 @@ std::vector<Station> TargetJob::stationsFor(Backend backend, const BackendSurvey
     return m_share.slot < stations.size() ? std::vector{stations[m_share.slot]} : std::vector<Station>();
 }
 
-std::vector<Trial> TargetJob::trialsFor(const Station& station) const
+std::vector<Trial> TargetJob::candidateTrials(const Station& station) const
 {
     std::vector<Trial> trials;
-    for (const Side* side : {m_request.candidate.get(), m_request.rerun()}) {
-        if (side == nullptr)
-            continue;
-        const bool candidate = side == m_request.candidate.get();
-        for (const Benchmark& benchmark : side->project.benchmarks)
-            for (PlannedCase& planned : planCases(benchmark, station.facts))
-                if (planned.variant->backend == station.backend && m_share.cases.holds(planned)
-                    && (!candidate || welcome(*planned.variant)))
-                    trials.push_back(makeTrial(*side, std::move(planned), station, m_request.settings, m_name));
-    }
-
+    for (const Benchmark& benchmark : m_request.candidate->project.benchmarks)
+        for (PlannedCase& planned : planCases(benchmark, station.facts))
+            if (planned.variant->backend == station.backend && m_share.cases.holds(planned) && welcome(*planned.variant))
+                trials.push_back(makeTrial(*m_request.candidate, std::move(planned), station, m_request.settings, m_name));
     if (m_request.settings.profile)
         keepFirstCases(trials, *m_request.candidate);
+    return trials;
+}
 
-    // A baseline's case is built only if it has a row to stand for, and a counterpart.
-    QSet<QString> wanted;
-    bool anyNameOpen = false;
-    for (const Trial& trial : trials) {
-        if (trial.side == m_request.candidate.get() && trial.alive()) {
-            wanted << trial.result.caseKey();
-            anyNameOpen = anyNameOpen || trial.planned.variant->kind == Variant::Kind::WholeFile;
-        }
-    }
-    for (Trial& trial : trials)
-        if (trial.side != m_request.candidate.get() && !anyNameOpen && trial.planned.variant->kind != Variant::Kind::WholeFile
-            && !wanted.contains(trial.result.caseKey()))
-            trial.end(Status::Skipped, {});
+std::vector<Trial> TargetJob::trialsFor(const Station& station) const
+{
+    std::vector<Trial> trials = candidateTrials(station);
+    if (m_request.reruns())
+        std::ranges::move(baselineTrials(m_request, trials, station, m_share.cases, m_name), std::back_inserter(trials));
+    if (m_request.settings.profile)
+        keepFirstCases(trials, *m_request.candidate);
     return trials;
 }
 
@@ -299,7 +300,7 @@ void TargetJob::expectNominal()
     std::vector<Group> nominal;
     for (const Backend backend : backends()) {
         const Station station = nominalStation(backend, m_target.gpu.isEmpty() ? "unknown" : m_target.gpu);
-        nominal.push_back({station, trialsFor(station), {}});
+        nominal.push_back({station, candidateTrials(station), {}});
     }
     expect(nominal);
 }
@@ -316,15 +317,23 @@ void TargetJob::skipUnwelcome()
                     .result;
             row.status = Status::Skipped;
             row.error = "it is only for the targets " + variant.targets.join(", ");
-            m_events.row(row, false);
+            report(row, false);
         }
     }
 }
 
 void TargetJob::glimpse(const Trial& trial) const
 {
-    if (trial.side == m_request.candidate.get())
-        std::ranges::for_each(trial.rows, m_events.glimpse);
+    for (CaseResult row : trial.side == m_request.candidate.get() ? trial.rows : std::span<const CaseResult>()) {
+        m_secrets.hide(row);
+        m_events.glimpse(row);
+    }
+}
+
+void TargetJob::report(CaseResult row, bool ofBaseline) const
+{
+    m_secrets.hide(row);
+    m_events.row(row, ofBaseline);
 }
 
 void TargetJob::finish(Trial& trial)
@@ -339,7 +348,7 @@ void TargetJob::finish(Trial& trial)
         if ((row.status == Status::RuntimeError || row.status == Status::CompileError) && m_job != nullptr && m_job->ranOutOfMemory())
             row.error.prepend("out of memory: Linux killed a process during this step. Raise the limit of the Slurm job or the container, "
                               "if it has one.\n");
-        m_events.row(row, ofBaseline);
+        report(row, ofBaseline);
     }
     progress(m_activity);
 }

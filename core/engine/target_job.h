@@ -29,7 +29,7 @@ struct JobEvents {
 /// planned case yields a row, whatever goes wrong.
 class TargetJob {
 public:
-    TargetJob(const Request& request, Site& site, Share share, JobEvents events);
+    TargetJob(const Request& request, Site& site, Share share, Secrets secrets, JobEvents events);
 
     void run();
 
@@ -48,12 +48,14 @@ private:
     void runGroup(Group& group, Link& link);
     std::vector<Group> plan(const Survey& surveyed);
     std::vector<Station> stationsFor(Backend backend, const BackendSurvey& surveyed);
+    std::vector<Trial> candidateTrials(const Station& station) const;
     std::vector<Trial> trialsFor(const Station& station) const;
     void expect(const std::vector<Group>& groups);
     /// The same, before the devices are known.
     void expectNominal();
     void skipUnwelcome();
     void glimpse(const Trial& trial) const;
+    void report(CaseResult row, bool ofBaseline) const;
     void finish(Trial& trial);
     void progress(const QString& activity);
     std::set<Backend> backends() const;
@@ -63,6 +65,7 @@ private:
     Site& m_site;
     const Target& m_target;
     Share m_share;
+    Secrets m_secrets;
     JobEvents m_events;
     Outlet m_outlet;
     const remote::Job* m_job = nullptr; ///< During an attempt.

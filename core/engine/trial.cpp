@@ -33,7 +33,7 @@ Trial makeTrial(const Side& side, PlannedCase planned, const Station& station, c
         variant.maxTime.value_or(std::min(limits.maxSeconds, trial.timeout / 3))};
 
     CaseResult& result = trial.result;
-    result.benchmark = planned.benchmark->name.isEmpty() && !variant.entry.isEmpty() ? variant.entry : planned.benchmark->label();
+    result.benchmark = planned.benchmark->rowName();
     result.params = planned.shown;
     result.target = target;
     result.device = station.device;

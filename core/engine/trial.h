@@ -3,6 +3,7 @@
 #include "core/build/module.h"
 #include "core/engine/request.h"
 #include "core/plan/cases.h"
+#include "core/plan/secrets.h"
 
 #include <QElapsedTimer>
 
@@ -51,6 +52,7 @@ struct Outlet {
     std::function<void(const QString& text)> log;
     std::function<void(const Trial& trial)> glimpsed; ///< Its first process has measured.
     std::function<void(Trial& trial)> finished;
+    const Secrets& secrets; ///< For what goes elsewhere.
 
     void waiting(const QString& holder) const { progress("waiting for the device, held by " + holder); }
 };

@@ -13,12 +13,12 @@ namespace {
 
 constexpr qsizetype mostCharactersChanged = 4 << 20;
 
-/// Absent for a file that is binary, or only named.
+/// Absent for a file that is binary, private or only named.
 std::optional<QString> textOf(const StoredFile* file)
 {
     if (file == nullptr)
         return QString();
-    if (!file->content || file->content->contains('\0'))
+    if (!file->content || file->isPrivate || file->content->contains('\0'))
         return std::nullopt;
     return QString::fromUtf8(*file->content).remove(QChar::ByteOrderMark).replace("\r\n", "\n");
 }

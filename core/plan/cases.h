@@ -10,6 +10,7 @@ struct PlannedCase {
     const Variant* variant = nullptr;
     Parameters shown; ///< The parameters that tell its rows apart, "variant" among them.
     Parameters scope; ///< All that its expressions may use.
+    Parameters hidden = {}; ///< For a baseline's case under the candidate's parameters, its own that those lack.
 };
 
 /// A variant is not repeated for parameters that only its siblings use.

@@ -64,8 +64,12 @@ private:
             const bool isFolder = entry.endsWith('/');
             const QString name = entry.chopped(isFolder ? 1 : 0);
             const QString path = QDir::cleanPath(folder + '/' + name);
-            if (name == ".git" || name == ".gpuci" || rules.ignores(absolute(path), isFolder))
+            if (name == ".git" || name == ".gpuci")
                 continue;
+            if (rules.ignores(absolute(path), isFolder)) {
+                found.ignored << path;
+                continue;
+            }
             const bool wanted = QString(within + name).contains(m_wanted);
             if (isFolder && (wanted || within.count('/') < m_depth))
                 visit(path, within + entry, rules);

@@ -8,6 +8,7 @@ namespace gpuci {
 struct Listing {
     QStringList files;
     QStringList folders; ///< Those that were looked through.
+    QStringList ignored; ///< The files and folders that rules left out.
     std::vector<remote::File> ruleFiles; ///< The .gitignore and .gpuciignore files that had a say.
 };
 

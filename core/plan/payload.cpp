@@ -1,6 +1,8 @@
 #include "core/plan/payload.h"
 
+#include "core/plan/file_kinds.h"
 #include "core/plan/listing.h"
+#include "core/plan/work_tree.h"
 #include "core/project/program.h"
 
 #include <QCryptographicHash>
@@ -42,23 +44,39 @@ qsizetype levelsAbove(const QString& path)
     return path.split('/').count("..");
 }
 
+/// Replaces each file's `order` by its rank, so that the same order is the same on any machine.
+template <class File> void rankByOrder(std::vector<File>& files)
+{
+    std::map<qint64, qint64> ranks;
+    for (const File& file : files)
+        ranks[file.order] = 0;
+    for (qint64 next = 0; auto& [order, rank] : ranks)
+        rank = next++;
+    for (File& file : files)
+        file.order = ranks[file.order];
+}
+
 /// Deep enough that files above the project's folder stay inside the parcel.
 Sources pack(std::vector<remote::File> files)
 {
     qsizetype depth = 0;
-    for (const remote::File& file : files)
+    QStringList paths;
+    for (const remote::File& file : files) {
         depth = std::max(depth, levelsAbove(file.path));
+        paths << file.path;
+    }
     const QString root = "files" + QString("/gpuci_up").repeated(depth);
     for (remote::File& file : files)
         file.path = QDir::cleanPath(root + '/' + file.path);
     files.push_back({root + "/.gpuci_root", {}});
-    return {remote::Parcel(std::move(files)), root, {}, {}, {}};
+    return {remote::Parcel(std::move(files)), root, {}, {}, {}, paths, {}};
 }
 
 } // namespace
 
 Payload::Payload(const Project& project, const SourceTree& tree)
     : m_folder(project.folder)
+    , m_projectFile(project.document.where.file.section('/', -1))
 {
     for (const Benchmark& benchmark : project.benchmarks) {
         qint64 bytes = 0;
@@ -101,6 +119,7 @@ qint64 Payload::addData(const QString& path, const Location& where, const Source
     if (file.size() <= mostBytesSent) {
         const DataLayout layout = readLayout(file);
         file.path = "data";
+        file.order = 0;
         m_data.emplace(path, DataFile{remote::Parcel({file}), layout});
     }
     return file.size();
@@ -125,9 +144,12 @@ Sources Payload::collect(const Variant& variant, const SourceTree& tree)
         searched << fromFolder(folder);
     QSet<QString> seen(named.begin(), named.end());
     QSet<QString> fruitful;
+    QStringList absolute;
     for (size_t next = 0; next < files.size(); ++next) {
         const QString beside = QFileInfo(files[next].path).path();
         for (const auto& [name, quoted] : includesOf(files[next])) {
+            if (QDir::isAbsolutePath(name))
+                absolute << name;
             for (const QString& folder : quoted ? QStringList{beside} + searched : searched) {
                 const QString path = QDir::cleanPath(folder + '/' + name);
                 if (QDir::isAbsolutePath(name) || seen.contains(path))
@@ -149,7 +171,10 @@ Sources Payload::collect(const Variant& variant, const SourceTree& tree)
         else
             local << fromFolder(folder);
     }
+    for (remote::File& file : files)
+        file.order = 0; // a compiler does not ask
     Sources sources = pack(std::move(files));
+    sources.absoluteIncludes = absolute;
     std::tie(sources.files, sources.includeDirs, sources.hostIncludeDirs) = std::tie(named, local, onHost);
     return sources;
 }
@@ -160,7 +185,7 @@ Sources Payload::collectProgram(const BuildSpec& build, const SourceTree& tree)
     for (const QString& written : build.files) {
         // A file that is named outright is sent whatever the ignore rules say.
         const Listing listing =
-            tree.find(fromFolder(written)) ? Listing{{fromFolder(written)}, {}, {}} : listFiles(fromFolder(written), tree, m_folder);
+            tree.find(fromFolder(written)) ? Listing{{fromFolder(written)}, {}, {}, {}} : listFiles(fromFolder(written), tree, m_folder);
         if (listing.files.isEmpty())
             throw InputError(build.where,
                 text("cannot find {}, or ignore rules leave out all of it. Paths lead from the project file's folder.", written));
@@ -178,6 +203,11 @@ Sources Payload::collectProgram(const BuildSpec& build, const SourceTree& tree)
             throw InputError(
                 build.where, "files would send more than the limit of 2 GiB. Keep large inputs on the host, and name them in data.");
     }
+    // What was compiled here may have had other flags, or another branch's sources. As the oldest, make builds it again.
+    for (remote::File& file : files)
+        file.order = isCompiled(file) ? -1 : file.order;
+    rankByOrder(files);
+    m_ordered = true;
     return pack(std::move(files));
 }
 
@@ -206,9 +236,11 @@ const remote::File* Payload::file(const QString& path) const
 
 remote::File Payload::require(const QString& path, const Location& where, const SourceTree& tree)
 {
-    const auto file = tree.find(path);
+    auto file = tree.find(path);
     if (!file)
         throw InputError(where, text("cannot find {}. Paths lead from the project file's folder.", path));
+    if (isProjectFileName(path) || path == m_projectFile)
+        file->content = withoutTargets(file->content);
     return m_files[path] = *file;
 }
 
@@ -235,14 +267,25 @@ std::vector<const remote::Parcel*> Payload::parcels() const
     return all;
 }
 
+QStringList Payload::pathsOf(const Variant& variant) const
+{
+    QStringList all = m_sources.contains(keyOf(variant)) ? sources(variant).paths : QStringList();
+    for (const auto* specs : {&variant.args, &variant.symbols})
+        for (const ArgSpec& spec : *specs)
+            if (spec.fill && spec.fill->kind == FillSpec::Kind::File)
+                all << fromFolder(spec.fill->file);
+    return all;
+}
+
 std::vector<StoredFile> Payload::storedFiles() const
 {
     std::vector<StoredFile> stored;
     std::multimap<qint64, size_t> bySize;
     for (const auto& [path, file] : m_files) {
         bySize.emplace(file.size(), stored.size());
-        stored.push_back({path, fileHash(file), file.content, file.executable});
+        stored.push_back({path, fileHash(file), file.content, file.executable, m_ordered ? file.order : 0});
     }
+    rankByOrder(stored);
     qint64 total = 0;
     for (const auto& [size, position] : bySize) {
         total += size;
@@ -259,6 +302,22 @@ QStringList Payload::paths() const
     for (const auto& [path, file] : m_files)
         all << path;
     return all;
+}
+
+void keepPrivate(std::vector<StoredFile>& files, const QDir& project)
+{
+    QStringList paths;
+    for (const StoredFile& file : files)
+        paths << file.path;
+    const QSet<QString> unmanaged = WorkTree(project).unmanaged(paths);
+    for (StoredFile& file : files) {
+        file.isPrivate = file.isPrivate || unmanaged.contains(file.path);
+        if (file.content && isProjectFileName(file.path)) {
+            file.content = withoutTargets(*file.content);
+            file.hash = fileHash({file.path, *file.content});
+            file.isPrivate = false; // it holds no more than the definition does
+        }
+    }
 }
 
 QString fileHash(const remote::File& file)

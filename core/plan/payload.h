@@ -18,6 +18,8 @@ struct Sources {
     QStringList files; ///< `source` and then `sources`, from the root.
     QStringList includeDirs; ///< From the root.
     QStringList hostIncludeDirs; ///< Absolute ones that gave nothing here, so they are the host's.
+    QStringList paths; ///< Of all its files, from the project's folder.
+    QStringList absoluteIncludes; ///< These are not sent, so they too are the host's.
 };
 
 struct DataFile {
@@ -37,6 +39,8 @@ public:
     const remote::File* file(const QString& path) const;
     std::vector<const remote::Parcel*> parcels() const;
 
+    /// The paths of all that a variant sends: its sources, and its data files.
+    QStringList pathsOf(const Variant& variant) const;
     /// As a result keeps them.
     std::vector<StoredFile> storedFiles() const;
     /// Where each lies from the project's folder, and the folders in which a new file would be sent too.
@@ -52,6 +56,8 @@ private:
     QString fromFolder(const QString& path) const;
 
     QDir m_folder;
+    QString m_projectFile;
+    bool m_ordered = false; ///< The order of the files' modification times matters.
     std::map<QString, Sources> m_sources;
     std::map<QString, DataFile> m_data;
     std::map<QString, remote::File> m_files;
@@ -71,5 +77,8 @@ struct Side {
 };
 
 QString fileHash(const remote::File& file);
+
+/// Marks the files that git does not manage as private, and takes the targets out of project files.
+void keepPrivate(std::vector<StoredFile>& files, const QDir& project);
 
 } // namespace gpuci

@@ -2,6 +2,7 @@
 
 #include "core/plan/cases.h"
 #include "core/plan/matrix_script.h"
+#include "core/plan/own_copy.h"
 #include "core/project/argument_reader.h"
 #include "core/project/benchmark_reader.h"
 #include "core/project/fields.h"
@@ -160,6 +161,7 @@ Project withChoices(Project project, const Subjects& subjects, bool all, const S
     for (size_t i = 0; i < chosen.size(); ++i)
         if (chosen[i])
             project.benchmarks.push_back(std::move(read[i]));
+    sendWorkTreeHeaders(project);
     return project;
 }
 
@@ -214,6 +216,16 @@ void narrow(Project& project, const Selection& selection)
             variant.matrix.only = only;
     }
     std::erase_if(project.benchmarks, [](const Benchmark& benchmark) { return benchmark.variants.empty(); });
+}
+
+void narrowBaseline(Project& project, Selection selection)
+{
+    const QStringList params = std::exchange(selection.params, selection.params.filter(QRegularExpression("^variant=")));
+    narrow(project, selection);
+    for (Benchmark& benchmark : project.benchmarks)
+        for (Variant& variant : benchmark.variants)
+            for (const QString& param : params)
+                variant.matrix.only.push_back({param.section('=', 0, 0), param.section('=', 1)});
 }
 
 std::vector<Target> knownTargets(Project& project)

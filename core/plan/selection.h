@@ -42,6 +42,8 @@ Project select(Project project, const Selection& selection, const std::stop_toke
 
 /// Applies --param, --variant, --min-runs and --min-warmup. Benchmarks that have no such parameter or variant go.
 void narrow(Project& project, const Selection& selection);
+/// The same for a baseline, which may still run a case whose parameter only the candidate has.
+void narrowBaseline(Project& project, Selection selection);
 
 /// The project's machines and the user's own; without any, the built-in `local`.
 std::vector<Target> knownTargets(Project& project);

@@ -2,6 +2,8 @@
 
 #include "core/project/input_error.h"
 
+#include <QDateTime>
+
 namespace gpuci {
 
 DiskTree::DiskTree(const QDir& folder)
@@ -14,9 +16,9 @@ std::optional<remote::File> DiskTree::find(const QString& path) const
     const QFileInfo file(m_folder, path);
     if (!file.isFile())
         return std::nullopt;
-    if (file.size() > smallFileBytes)
-        return remote::File{.path = path, .content = {}, .diskPath = file.absoluteFilePath(), .executable = file.isExecutable()};
-    return remote::File{path, readInputFile(file.filePath(), 2), {}, file.isExecutable()};
+    const bool large = file.size() > smallFileBytes;
+    return remote::File{path, large ? QByteArray() : readInputFile(file.filePath(), 2), large ? file.absoluteFilePath() : QString(),
+        file.isExecutable(), file.lastModified().toMSecsSinceEpoch()};
 }
 
 QStringList DiskTree::list(const QString& folder) const
@@ -39,9 +41,8 @@ QStringList namesIn(const QString& folder, const QStringList& paths)
 {
     const QString start = folder == "." ? "" : folder + '/';
     QStringList names;
-    for (const QString& path : paths)
-        if (path.startsWith(start))
-            names << path.sliced(start.size()).section('/', 0, 0, QString::SectionIncludeTrailingSep);
+    for (auto path = std::ranges::lower_bound(paths, start); path != paths.end() && path->startsWith(start); ++path)
+        names << path->sliced(start.size()).section('/', 0, 0, QString::SectionIncludeTrailingSep);
     names.removeDuplicates();
     names.removeAll("../");
     return names;

@@ -4,8 +4,9 @@
 
 namespace gpuci {
 
-void saveArtifacts(Trial& trial, const Workspace& workspace, const KeptLog& log, remote::Job& job, const Settings& settings)
+void saveArtifacts(Trial& trial, const Workspace& workspace, const KeptLog& log, const Bench& bench, const Settings& settings)
 {
+    remote::Job& job = bench.job;
     QStringList globs;
     for (const QString& glob : programOf(trial).artifacts)
         globs << fillIn(glob, valuesOf(trial));
@@ -18,7 +19,7 @@ void saveArtifacts(Trial& trial, const Workspace& workspace, const KeptLog& log,
         folder.removeRecursively();
     Fetched fetched(folder.path());
     if (log.isLong())
-        fetched.add("gpuci-output.log", log.content());
+        fetched.add("gpuci-output.log", bench.outlet.secrets.hidden(QString::fromUtf8(log.content())).toUtf8());
 
     bool any = globs.isEmpty();
     const auto hear = [&](const QString& key, const QString& value) {

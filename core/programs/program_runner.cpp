@@ -21,12 +21,12 @@ const remote::File* goldenOf(const Trial& trial)
 
 void describe(Trial& trial)
 {
-    static const QRegularExpression product(R"(\.o$|/CMakeCache\.txt$)");
+    static const QRegularExpression product(R"(/CMakeCache\.txt$)");
     const ProgramSpec& program = programOf(trial);
     const Sources* sources = sourcesOf(trial);
     CaseResult& result = trial.result;
-    QStringList source{
-        sources != nullptr ? sources->parcel.name() : "", program.build.step.command, gpuci::describe(program.run.env), trial.entry};
+    QStringList source{sources != nullptr ? "files-" + sources->parcel.hash() : "", program.build.step.command,
+        gpuci::describe(program.run.env), trial.entry};
     source.removeAll("");
     result.code.sourceHash = remote::contentHash(source.join('\n').toUtf8());
     result.code.flags = program.build.step.command;
@@ -195,8 +195,8 @@ void ProgramRunner::begin(Trial& trial)
         return; // it ended here while the host went on
     const ProgramSpec& program = programOf(trial);
     m_bench.outlet.progress((program.measure ? "measuring " : "testing ") + trial.result.label());
-    // The baseline is only there to be timed.
-    const bool checked = isCandidate(trial);
+    // The baseline is only there to be timed, but it may be wrong on a case that it never had.
+    const bool checked = isCandidate(trial) || trial.result.pairing.added;
     m_current = {&trial,
         std::make_unique<Inspection>(program, valuesOf(trial), checked ? &program.check : nullptr, checked ? goldenOf(trial) : nullptr)};
     m_current.clock.start();
@@ -237,7 +237,7 @@ void ProgramRunner::afterFailure(Trial& trial, const KeptLog& log)
 {
     if (!isCandidate(trial))
         return;
-    saveArtifacts(trial, m_workspaces.of(trial), log, m_bench.job, m_request.settings);
+    saveArtifacts(trial, m_workspaces.of(trial), log, m_bench, m_request.settings);
     if (m_request.settings.failFast && trial.result.failsRun())
         cleanUp(); // the job ends as soon as the failure is reported
 }

@@ -1,6 +1,7 @@
 #include "core/programs/scripts.h"
 
 #include "core/programs/inspection.h"
+#include "core/programs/strict_shell.h"
 #include "remote/shell.h"
 
 #include <cmath>
@@ -10,13 +11,13 @@ namespace {
 
 using remote::quote;
 
-QString commandsOf(const Step& step, const Parameters& values)
+QString variablesOf(const Step& step, const Parameters& values)
 {
     std::vector<remote::Variable> variables;
     for (const Parameters* list : {&step.env, &values})
         for (const auto& [name, value] : *list)
             variables.push_back({name, value});
-    return remote::exports(variables) + step.command + '\n';
+    return remote::exports(variables);
 }
 
 QStringList goodStatuses(const ProgramSpec& program)
@@ -90,24 +91,31 @@ Parameters valuesOf(const Trial& trial)
     // Not its scope, where the device's CC would pass for a compiler.
     Parameters values = trial.planned.shown;
     std::erase_if(values, [](const Parameter& parameter) { return parameter.name == "variant"; });
+    values.insert(values.end(), trial.planned.hidden.begin(), trial.planned.hidden.end());
     return values;
 }
 
-QString sharedCommands(const Step& step, const Trial& trial, const QString& elsewhere)
+QString commandsOf(const Step& step, const Parameters& values)
 {
+    return variablesOf(step, values) + strictScript(step.command) + '\n';
+}
+
+QString cleanupCommands(const Trial& trial)
+{
+    const Step& step = programOf(trial).cleanup;
     Parameters values = valuesOf(trial);
-    std::erase_if(values, [&](const Parameter& parameter) {
-        const QRegularExpression mention(text(R"(\$(?:ENV)?[({{]*{}\b)", parameter.name));
-        return !step.command.contains(mention) && !elsewhere.contains(mention);
-    });
-    return commandsOf(step, values);
+    std::erase_if(values,
+        [&](const Parameter& parameter) { return !step.command.contains(QRegularExpression(text(R"(\$\{{?{}\b)", parameter.name))); });
+    return variablesOf(step, values) + step.command + '\n';
 }
 
 QString dataLinks(const BuildSpec& build, const QString& folder)
 {
-    QString script;
+    QString script = text("GPUCI_FOLDER=$job/{}\n", folder);
     for (const auto& [name, path] : build.data)
         script += text("link_data {} {} || exit\n", quote(folder + '/' + name), hostPath(path));
+    for (const auto& [name, path] : build.links)
+        script += text("link_if_free {} {} || exit\n", quote(folder + '/' + name), quote(path));
     return script;
 }
 

@@ -29,9 +29,10 @@ inline const ProgramSpec& programOf(const Trial& trial)
 /// The case's matrix values.
 Parameters valuesOf(const Trial& trial);
 
-/// A build or a clean-up, with only those of the matrix's values that it names, or that `elsewhere`
-/// does. So cases whose commands come out equal can share it.
-QString sharedCommands(const Step& step, const Trial& trial, const QString& elsewhere = {});
+/// A build or a run, with these matrix values. It fails if any of its commands does.
+QString commandsOf(const Step& step, const Parameters& values);
+/// With only the matrix values that it names, so that cases can share it. It goes on after a command that fails.
+QString cleanupCommands(const Trial& trial);
 
 /// Lines that make the host's data appear in the folder.
 QString dataLinks(const BuildSpec& build, const QString& folder);

@@ -19,9 +19,7 @@ const Workspace& Workspaces::prepare(Trial& trial)
     const BuildSpec& build = programOf(trial).build;
     const Sources* sources = sourcesOf(trial);
     const bool bare = sources == nullptr && build.step.command.isEmpty() && build.data.empty();
-    const QString commands = build.step.command.isEmpty()
-        ? QString()
-        : sharedCommands(build.step, trial, sources != nullptr ? buildFilesOf(*sources) : QString());
+    const QString commands = build.step.command.isEmpty() ? QString() : commandsOf(build.step, valuesForBuild(trial));
     // A command that comes with nothing gets an empty folder of its own.
     const QString key = bare ? QString::number(m_workspaces.size())
                              : QStringList{sources != nullptr ? sources->parcel.name() : "", dataLinks(build, {}), commands}.join(QChar(0));
@@ -41,16 +39,14 @@ QString Workspaces::takeEmptyFolders()
     return m_emptyFolders.isEmpty() ? QString() : text("mkdir {} || exit\n", std::exchange(m_emptyFolders, {}).join(' '));
 }
 
-/// The text of the files that drive a build, since they may read the matrix's values too.
-const QString& Workspaces::buildFilesOf(const Sources& sources)
+Parameters Workspaces::valuesForBuild(const Trial& trial)
 {
-    static const QRegularExpression buildFile(R"(/((GNU)?[Mm]akefile|CMakeLists\.txt|[^/]*\.(mk|cmake)|build[^/]*)$)");
-    const auto [entry, isNew] = m_buildFiles.try_emplace(&sources);
-    if (isNew)
-        for (const remote::File& file : sources.parcel.files())
-            if (file.path.contains(buildFile))
-                entry->second += QString::fromUtf8(file.content) + '\n';
-    return entry->second;
+    Parameters values = valuesOf(trial);
+    const Variant& variant = *trial.planned.variant;
+    std::erase_if(values, [&](const Parameter& value) {
+        return !m_uses.try_emplace(&variant, variant, trial.side->payload).first->second.reachesBuild(value.name);
+    });
+    return values;
 }
 
 void Workspaces::make(Workspace& workspace, const Trial& trial, const QString& commands)
@@ -61,7 +57,7 @@ void Workspaces::make(Workspace& workspace, const Trial& trial, const QString& c
     if (const Sources* sources = sourcesOf(trial)) {
         m_bench.outlet.progress("sending " + trial.result.benchmark);
         m_bench.job.deliver(sources->parcel);
-        // All of them have one old time, so that make regenerates none from another.
+        // The files keep the order of their modification times, so that make rebuilds what it would here.
         task.script = text("cp -Rp \"$cache/{}\" {} || exit\n", sources->parcel.name(), workspace.folder);
         workspace.folder += '/' + sources->root;
     } else {
@@ -71,7 +67,7 @@ void Workspaces::make(Workspace& workspace, const Trial& trial, const QString& c
     if (!commands.isEmpty()) {
         m_bench.outlet.progress("building " + trial.result.benchmark);
         task.script += "hold_compiler\ntell starting\n";
-        task.addStep("set -e\n" + commands, workspace.folder, limit);
+        task.addStep(commands, workspace.folder, limit);
         task.script += "release_leases\n";
     }
 
@@ -97,7 +93,7 @@ std::vector<Trial*> Workspaces::cleanUp()
     std::vector<Trial*> warned;
     for (Trial* trial : std::exchange(m_toClean, {})) {
         const Step& step = programOf(*trial).cleanup;
-        const QString commands = sharedCommands(step, *trial);
+        const QString commands = cleanupCommands(*trial);
         const auto [entry, isNew] = warnings.try_emplace(of(*trial).folder + '\n' + commands);
         if (isNew) {
             m_bench.outlet.progress("cleaning up after " + trial->result.benchmark);

@@ -2,6 +2,7 @@
 
 #include "core/engine/kept_log.h"
 #include "core/engine/round.h"
+#include "core/plan/matrix_use.h"
 #include "core/programs/scripts.h"
 
 #include <map>
@@ -42,7 +43,7 @@ private:
     };
 
     void make(Workspace& workspace, const Trial& trial, const QString& commands);
-    const QString& buildFilesOf(const Sources& sources);
+    Parameters valuesForBuild(const Trial& trial);
     StepResult perform(Task task, double seconds);
 
     Bench& m_bench;
@@ -50,7 +51,7 @@ private:
     std::map<const Trial*, const Workspace*> m_ofTrial;
     std::vector<Trial*> m_toClean;
     QStringList m_emptyFolders;
-    std::map<const Sources*, QString> m_buildFiles;
+    std::map<const Variant*, MatrixUse> m_uses;
 };
 
 /// What the case sends, or null.

@@ -54,6 +54,7 @@ struct Variant {
 
     QString name;
     Location where;
+    QString definition; ///< The keys that decide what it does and which rows it gives, without names and folders.
     Kind kind = Kind::WholeFile;
     Backend backend = Backend::Cuda;
     QString entry; ///< The kernel, the function or the command.
@@ -101,6 +102,8 @@ struct Benchmark {
     std::optional<harness::TimerKind> timer;
 
     QString label() const { return name.isEmpty() ? variants.front().source : name; }
+    /// What its rows are called, as far as that is known before it is built.
+    QString rowName() const { return name.isEmpty() && !variants.front().entry.isEmpty() ? variants.front().entry : label(); }
 };
 
 } // namespace gpuci

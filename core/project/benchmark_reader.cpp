@@ -7,6 +7,7 @@
 
 #include <QFileInfo>
 #include <QProcess>
+#include <QRegularExpression>
 
 namespace gpuci {
 namespace {
@@ -29,6 +30,25 @@ QStringList keysOf(const Node* map)
     for (const Node& child : map != nullptr ? asMap(*map) : std::vector<Node>())
         keys << child.key;
     return keys;
+}
+
+QString definitionOf(const Node& merged)
+{
+    static const QRegularExpression folders(R"([\w.-]*/)");
+    Node kept = without(merged,
+        benchmarkKeys
+            + QStringList{"matrix", "matrix_from", "source", "sources", "include_dirs", "files", "build_from", "check", "threshold",
+                "timeout", "build_timeout", "cleanup", "cleanup_timeout", "max_time", "allow_failure", "must_run", "artifacts", "bytes",
+                "flops"});
+    std::ranges::sort(kept.children, {}, &Node::key);
+    for (Node& child : kept.children) {
+        if (child.key == "run" || child.key == "build")
+            child.value = child.value.remove(folders).trimmed();
+        if (child.key == "metrics")
+            for (Node& metric : child.children)
+                metric = without(metric, {"name", "unit", "better", "threshold", "reference"});
+    }
+    return toYaml(kept);
 }
 
 void readEntry(Fields& fields, Variant& variant)
@@ -187,6 +207,7 @@ private:
         fields.allow(benchmarkKeys + QStringList{"check"});
         Variant variant;
         variant.where = own.where;
+        variant.definition = definitionOf(merged);
         readEntry(fields, variant);
         variant.matrix.script = fields.text("matrix_from");
         fields.allow({"matrix"});

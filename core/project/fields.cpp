@@ -23,6 +23,10 @@ double nonNegative(const Node& node, const QString& digits, const QString& wante
     return *number;
 }
 
+/// The keys without which a run would pass more easily.
+const QStringList guardKeys{"benchmarks", "variants", "matrix", "check", "against", "outputs", "rtol", "atol", "tolerance", "contains",
+    "matches", "rejects", "golden", "exit_code", "metrics", "results", "pattern", "unit", "better", "reference", "threshold", "must_run"};
+
 } // namespace
 
 QString asText(const Node& node)
@@ -146,8 +150,12 @@ void Fields::warnOfUnknownKeys() const
         QStringList known = m_known;
         known.removeDuplicates();
         const QString near = suggestion(child.key, known);
-        const QString warning = child.where.describe(gpuci::text("unknown key \"{}\" is ignored.{}", child.key,
-            near.isEmpty() ? gpuci::text(" The keys here are: {}.", known.join(", ")) : near));
+        const QString hint = near.isEmpty() ? gpuci::text(" The keys here are: {}.", known.join(", ")) : near;
+        if (guardKeys.contains(child.key))
+            throw MisspeltGuard(child, gpuci::text("\"{}\" has no effect here. Check its indentation, or remove it.{}", child.key, hint));
+        if (!near.isEmpty() && near == suggestion(child.key, guardKeys))
+            throw MisspeltGuard(child, gpuci::text("unknown key \"{}\".{} If not, start its name with x-.", child.key, near));
+        const QString warning = child.where.describe(gpuci::text("unknown key \"{}\" is ignored.{}", child.key, hint));
         if (!m_warnings.contains(warning))
             m_warnings << warning;
     }

@@ -23,6 +23,19 @@ double asPercent(const Node& node);
 /// The position of the value among `choices`.
 int asChoice(const Node& node, const QStringList& choices);
 
+/// An unknown key that was meant to guard something. To ignore it would switch that guard off.
+struct MisspeltGuard : InputError {
+    MisspeltGuard(const Node& node, const QString& message)
+        : InputError(node.where, message)
+        , key(node.key)
+        , line(node.where.line)
+    {
+    }
+
+    QString key;
+    int line;
+};
+
 /// Reads the keys of a map, and then warns of those that nothing asked for.
 class Fields {
 public:
@@ -44,6 +57,7 @@ public:
     /// Keys that are valid here, but read elsewhere.
     void allow(const QStringList& keys) { m_known += keys; }
 
+    /// Throws MisspeltGuard where a warning would not do.
     void warnOfUnknownKeys() const;
 
 private:

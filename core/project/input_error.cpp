@@ -51,8 +51,12 @@ void writeFile(const QString& path, const QByteArray& content)
     QDir().mkpath(QFileInfo(path).path());
     QSaveFile file(path);
     file.setDirectWriteFallback(true); // for /dev/stdout and the like
-    if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size() || !file.commit())
+    if (!file.open(QIODevice::WriteOnly))
         throw InputError({path}, text("cannot write it ({})", file.errorString()));
+    // After a short write, Qt's own message is "Unknown error".
+    errno = 0;
+    if (file.write(content) != content.size() || !file.flush() || !file.commit())
+        throw InputError({path}, text("cannot write it ({})", errno != 0 ? qt_error_string(errno) : file.errorString()));
 }
 
 } // namespace gpuci

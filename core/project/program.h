@@ -20,6 +20,7 @@ struct BuildSpec {
     QStringList files;
     Parameters data; ///< A name in the folder, and the path on the host that it leads to.
     Step step;
+    Parameters links = {}; ///< Like `data`, but only where the host has the path and the files do not.
 };
 
 struct MetricSpec {

@@ -7,6 +7,28 @@
 
 namespace gpuci {
 
+namespace {
+
+QString definitionIn(const Node& document)
+{
+    Node kept;
+    for (const QString key : {"threshold", "timeout", "warmup_runs", "benchmark_runs", "nvcc_flags", "benchmarks"})
+        if (const Node* node = document.find(key))
+            kept.set(*node);
+    return toYaml(kept);
+}
+
+size_t removeKey(Node& node, const MisspeltGuard& mistake)
+{
+    size_t removed =
+        std::erase_if(node.children, [&](const Node& child) { return child.key == mistake.key && child.where.line == mistake.line; });
+    for (Node& child : node.children)
+        removed += removeKey(child, mistake);
+    return removed;
+}
+
+} // namespace
+
 Project Project::read(Node document, const QDir& folder)
 {
     Project project;
@@ -29,6 +51,18 @@ Project Project::read(Node document, const QDir& folder)
     return project;
 }
 
+Project Project::readOld(Node document, const QDir& folder)
+{
+    while (true) {
+        try {
+            return read(document, folder);
+        } catch (const MisspeltGuard& mistake) {
+            if (removeKey(document, mistake) == 0)
+                throw;
+        }
+    }
+}
+
 Project Project::load(const QString& path)
 {
     return read(parseYaml(readInputFile(path, documentLimitMebibytes), path), QFileInfo(path).absoluteDir());
@@ -46,11 +80,22 @@ QString Project::find(QDir folder)
 
 QString Project::definition() const
 {
-    Node kept;
-    for (const QString key : {"threshold", "timeout", "warmup_runs", "benchmark_runs", "nvcc_flags", "benchmarks"})
-        if (const Node* node = document.find(key))
-            kept.set(*node);
-    return toYaml(kept);
+    return definitionIn(document);
+}
+
+bool isProjectFileName(const QString& path)
+{
+    return QStringList{"gpuci.yml", "gpuci.yaml"}.contains(path.section('/', -1));
+}
+
+QByteArray withoutTargets(const QByteArray& content)
+{
+    try {
+        const Node document = parseYaml(content, {});
+        return document.find("targets") == nullptr ? content : definitionIn(document).toUtf8() + '\n';
+    } catch (const InputError&) {
+        return {}; // there is no telling which part holds the targets
+    }
 }
 
 } // namespace gpuci

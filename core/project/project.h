@@ -21,6 +21,8 @@ struct Project {
     bool allowsSkipped = false; ///< A benchmark that can run nowhere fails nothing.
 
     static Project read(Node document, const QDir& folder);
+    /// For a baseline's, which nobody can mend: a misspelt key is left out, as it was when that version ran.
+    static Project readOld(Node document, const QDir& folder);
     static Project load(const QString& path);
     /// The nearest gpuci.yml or gpuci.yaml, from `folder` upwards, or "".
     static QString find(QDir folder);
@@ -29,5 +31,10 @@ struct Project {
     /// their variables may be secrets.
     QString definition() const;
 };
+
+/// Whether a file of this name is taken for a project file.
+bool isProjectFileName(const QString& path);
+/// A project file's content with only what Project::definition() keeps, if its targets could hold a secret.
+QByteArray withoutTargets(const QByteArray& content);
 
 } // namespace gpuci

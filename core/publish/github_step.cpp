@@ -123,6 +123,8 @@ QByteArray annotations(const report::Findings& findings)
     QStringList warnings;
     if (findings.outcome.code != ExitCode::Passed)
         errors << text("::error title=gpuci-app::{}\n", escaped(oneLine(findings.outcome.headline, 1000)));
+    if (const QStringList changes = report::changedSettingsOf(findings.run); !changes.isEmpty())
+        warnings << text("::warning title=gpuci-app::{}\n", escaped(oneLine(changes.join(' '), 1000)));
     for (const Finding& finding : findings.worstFirst) {
         const report::Tone tone =
             finding.comparison() != nullptr ? report::toneOf(finding.comparison()->verdict) : report::toneOf(*finding.row);

@@ -1,3 +1,4 @@
+#include "core/report/tables.h"
 #include "core/report/writers.h"
 #include "core/words/plain_text.h"
 #include "core/words/wording.h"
@@ -44,14 +45,15 @@ Fields figuresOf(const Metric* metric)
         QByteArray::number(std::ssize(all))};
 }
 
-Fields verdictOf(const Metric* metric)
+Fields verdictOf(const Metric* metric, const QString& changedSettings)
 {
     if (metric == nullptr || !metric->comparison)
         return Fields(7);
     const Comparison& comparison = *metric->comparison;
-    const Estimate change = comparison.change.value_or(Estimate{std::nan("")});
+    const Estimate change = comparison.judgedChange().value_or(Estimate{std::nan("")});
     return {field(nameOf(comparison.verdict)), field(comparison.baselineValue), field(change.value), field(change.low), field(change.high),
-        field(comparison.threshold), field(joined({comparison.reason, causeWords(comparison), machineWords(comparison)}, "; "))};
+        field(comparison.threshold),
+        field(joined({changedSettings, comparison.reason, causeWords(comparison), machineWords(comparison)}, "; "))};
 }
 
 void addSamples(QByteArray& lines, const Fields& prefix, const std::vector<Samples>& processes)
@@ -70,7 +72,8 @@ QByteArray csv(const Run& run)
                        "verdict,baseline,change,low,high,threshold,why,check,registers,spill_bytes,shared_bytes,error\r\n";
     for (const CaseResult& row : run.results) {
         const auto add = [&](const Metric* metric) {
-            lines += (identityOf(row) + Fields{field(nameOf(row.status))} + figuresOf(metric) + verdictOf(metric)
+            lines += (identityOf(row) + Fields{field(nameOf(row.status))} + figuresOf(metric)
+                         + verdictOf(metric, changedSettingsOf(run).join(' '))
                          + Fields{field(checkNames[static_cast<qsizetype>(row.check)]), field(row.code.registers),
                              field(row.code.spillBytes), field(row.code.sharedBytes), field(row.error)})
                          .join(',')

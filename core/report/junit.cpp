@@ -25,7 +25,7 @@ QString elementFor(const Finding& finding, const Findings& findings)
     if (row.failsRun())
         return row.status == Status::WrongOutput ? "failure" : "error";
     if (row.status != Status::Pass)
-        return "skipped";
+        return row.regressed ? "failure" : "skipped";
     const Verdict verdict = finding.comparison() != nullptr ? finding.comparison()->verdict : Verdict::Same;
     if (verdict == Verdict::Inconclusive && findings.run.allowsInconclusive)
         return "skipped";
@@ -95,6 +95,11 @@ QByteArray junit(const Findings& findings)
         xml.writeEmptyElement("property");
         xml.writeAttribute("name", name);
         xml.writeAttribute("value", oneLine(value, 1000));
+    }
+    for (const QString& alert : alertsOf(findings.run)) {
+        xml.writeEmptyElement("property");
+        xml.writeAttribute("name", "warning");
+        xml.writeAttribute("value", oneLine(alert, 1000));
     }
     xml.writeEndElement();
     for (const Test& test : tests)

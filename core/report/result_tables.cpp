@@ -37,7 +37,7 @@ Cell changeCell(const Finding& finding)
     const Comparison* comparison = finding.comparison();
     if (comparison == nullptr || !comparison->change)
         return {};
-    return {formatChange(comparison->change->value), toneOf(comparison->verdict), worseningOf(finding.metric)};
+    return {formatChange(comparison->judgedChange()->value), toneOf(comparison->verdict), worseningOf(finding.metric)};
 }
 
 Cell intervalCell(const Finding& finding)
@@ -45,7 +45,7 @@ Cell intervalCell(const Finding& finding)
     const Comparison* comparison = finding.comparison();
     if (comparison == nullptr || !comparison->change || !comparison->baselineValue)
         return {};
-    return {intervalWords(*comparison->change), Tone::Plain, worseningOf(finding.metric)};
+    return {intervalWords(*comparison->judgedChange()), Tone::Plain, worseningOf(finding.metric)};
 }
 
 /// The hashes have a table of their own.
@@ -60,7 +60,7 @@ QString why(const Finding& finding)
     const Comparison& comparison = *finding.comparison();
     const bool changed = comparison.verdict == Verdict::Slower || comparison.verdict == Verdict::Faster;
     const QString machine = machineWords(comparison);
-    return joined({comparison.reason.isEmpty() ? "" : text("{}: {}", verdictWords(comparison), comparison.reason),
+    return joined({comparison.reason.isEmpty() ? "" : text("{}: {}", verdictWords(comparison.verdict), comparison.reason),
                       changed && finding.metric->better == Better::Higher ? "higher is better" : "", changed ? briefCauses(comparison) : "",
                       machine.isEmpty() ? "" : "the machine differs: " + machine},
         "; ");
@@ -103,7 +103,7 @@ Cell matrixCell(const Finding& finding)
 QString standing(const Finding& finding)
 {
     if (finding.row->failed())
-        return finding.row->failsRun() ? "failed" : "allowed to fail";
+        return finding.row->failsRun() ? "failed" : finding.row->regressed ? "regressed" : "allowed to fail";
     if (finding.comparison() != nullptr)
         return verdictWords(finding.comparison()->verdict);
     return finding.row->status == Status::Pass ? "passed" : "skipped";

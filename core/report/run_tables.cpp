@@ -156,13 +156,18 @@ std::vector<Fact> factsOf(const Run& run)
     return facts;
 }
 
+QStringList changedSettingsOf(const Run& run)
+{
+    return run.comparison ? run.comparison->changedSettings : QStringList();
+}
+
 QStringList alertsOf(const Run& run)
 {
     QStringList alerts;
     for (const Rent& rent : run.rents)
         if (!rent.problem.isEmpty())
             alerts << rent.problem;
-    return alerts;
+    return alerts + changedSettingsOf(run);
 }
 
 } // namespace gpuci::report

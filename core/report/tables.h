@@ -31,6 +31,8 @@ struct Fact {
 std::vector<Fact> factsOf(const Run& run);
 /// What must not wait for a table, such as a machine that may still cost money.
 QStringList alertsOf(const Run& run);
+/// Those of them that tell of a changed target or a loosened gate.
+QStringList changedSettingsOf(const Run& run);
 
 /// A finding's figure, or its status if it has none.
 QString figureWords(const Finding& finding);

@@ -17,7 +17,7 @@ Tone toneOf(Verdict verdict)
 Tone toneOf(const CaseResult& row)
 {
     if (row.failed())
-        return row.failsRun() ? Tone::Bad : Tone::Doubtful;
+        return row.failsRun() || row.regressed ? Tone::Bad : Tone::Doubtful;
     return row.status == Status::Skipped ? Tone::Faint : Tone::Plain;
 }
 

@@ -1,6 +1,7 @@
 #include "core/result/merge.h"
 
 #include "core/project/input_error.h"
+#include "core/result/unjudged.h"
 
 #include <QHash>
 #include <map>
@@ -76,10 +77,14 @@ Run merge(std::vector<Part> parts)
         whole.interrupted = whole.interrupted || part.run.interrupted;
         append(whole.results, part.run.results);
         append(whole.rents, part.run.rents);
-        if (whole.comparison && part.run.comparison)
+        if (whole.comparison && part.run.comparison) {
             append(whole.comparison->removed, part.run.comparison->removed);
+            whole.comparison->changedSettings << part.run.comparison->changedSettings;
+            whole.comparison->changedSettings.removeDuplicates();
+        }
     }
     gatherBenchmarks(whole.results);
+    withholdReplacements(whole);
     whole.id += "-merged";
     whole.shard.reset();
     whole.command.clear(); // it would repeat one part only

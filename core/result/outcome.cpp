@@ -24,6 +24,33 @@ QStringList benchmarksThatRanNowhere(const Run& run)
     return nowhere;
 }
 
+/// "; new: a, b; removed: c", for benchmarks that only one side has.
+QString comingsAndGoings(const Run& run)
+{
+    QStringList come;
+    QStringList gone;
+    QSet<QString> present;
+    QSet<QString> known;
+    for (const CaseResult& row : run.results) {
+        present << row.benchmark;
+        for (const Metric& metric : row.metrics) {
+            if (metric.comparison && metric.comparison->verdict == Verdict::New)
+                come << row.benchmark;
+            else if (metric.comparison)
+                known << row.benchmark;
+        }
+    }
+    for (const CaseResult& row : run.comparison->removed)
+        if (!present.contains(row.benchmark))
+            gone << row.benchmark;
+    come.removeIf([&](const QString& name) { return known.contains(name); });
+    const auto listed = [](const char* what, QStringList names) {
+        names.removeDuplicates();
+        return names.isEmpty() ? QString() : text("; {}: {}{}", what, names.mid(0, 3).join(", "), names.size() > 3 ? ", ..." : "");
+    };
+    return listed("new", come) + listed("removed", gone);
+}
+
 QString counts(const Outcome& outcome, const Run& run)
 {
     QStringList parts;
@@ -60,7 +87,11 @@ Outcome::Outcome(const Run& run, bool allowInconclusive)
     for (qsizetype verdict = 0; verdict < verdictNames.size(); ++verdict)
         verdicts[static_cast<Verdict>(verdict)] = 0;
     for (const CaseResult& row : run.results) {
-        ++(row.failsRun() ? failed : row.failed() ? allowedFailures : row.status == Status::Pass ? passed : skipped);
+        ++(row.failsRun()                    ? failed
+                : row.regressed              ? verdicts[Verdict::Slower]
+                : row.failed()               ? allowedFailures
+                : row.status == Status::Pass ? passed
+                                             : skipped);
         for (const Metric& metric : row.metrics)
             if (metric.comparison)
                 ++verdicts[metric.comparison->verdict];
@@ -93,6 +124,8 @@ Outcome::Outcome(const Run& run, bool allowInconclusive)
     else if (undecided)
         std::tie(code, word) = std::pair(ExitCode::Undecided, "Undecided");
     headline = text("{}: {}", word, counts(*this, run));
+    if (run.comparison)
+        headline += comingsAndGoings(run) + (run.comparison->changedSettings.isEmpty() ? "" : "; settings changed");
     if (!ranNowhere.isEmpty())
         headline += text("; {} could run nowhere", ranNowhere.join(", "));
     if (run.shard)

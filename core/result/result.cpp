@@ -24,6 +24,19 @@ QString CaseResult::label() const
     return params.empty() ? benchmark : benchmark + ' ' + describe(params);
 }
 
+QString CaseResult::variant() const
+{
+    const QString* name = findParameter(params, "variant");
+    return name != nullptr ? *name : QString();
+}
+
+std::vector<Snapshot> Run::snapshots() const
+{
+    std::vector<Snapshot> all{{commit, definition, files}};
+    all.insert(all.end(), earlier.begin(), earlier.end());
+    return all;
+}
+
 QString CaseResult::caseKey() const
 {
     // Systems differ in how they spell the accents in a file's name.

@@ -29,6 +29,8 @@ inline QString nameOf(Verdict verdict)
     return verdictNames[static_cast<qsizetype>(verdict)];
 }
 
+inline constexpr double defaultThreshold = 0.02;
+
 using Samples = std::vector<double>;
 
 /// An estimate with its 95% interval. One process gives no interval.
@@ -44,6 +46,14 @@ struct Difference {
     QString after;
 };
 
+/// How the mean of all runs changed. Unlike a metric's value, it counts the rare slow ones.
+struct Tail {
+    std::optional<Estimate> change;
+    double p99 = 0; ///< The 99th percentile from the good end.
+    double baselineP99 = 0;
+    bool moved = false; ///< The verdict is this change's, and not the value's.
+};
+
 struct Comparison {
     Verdict verdict = Verdict::New;
     std::optional<Estimate> change; ///< new / old - 1
@@ -54,6 +64,11 @@ struct Comparison {
     std::optional<double> baselineValue;
     std::vector<Samples> baselineProcesses;
     std::vector<Difference> differences;
+    std::optional<Tail> tail;
+
+    bool tailMoved() const { return tail && tail->moved; }
+    /// The one that the verdict rests on.
+    const std::optional<Estimate>& judgedChange() const { return tailMoved() ? tail->change : change; }
 };
 
 struct Metric {
@@ -128,6 +143,13 @@ struct KernelShare {
     double share = 0;
 };
 
+/// How a baseline's row came to stand for one of the candidate's. It is not stored.
+struct Pairing {
+    QString guessedFrom; ///< Its own label, if only a likeness pairs the two.
+    bool added = false; ///< Only the candidate has this case; the baseline's sources were run on it too.
+    QStringList unreadParams; ///< Those of such a case that the baseline's sources do not read.
+};
+
 /// One row: a case on one device.
 struct CaseResult {
     QString benchmark;
@@ -160,10 +182,15 @@ struct CaseResult {
     std::optional<Profile> profile;
     std::optional<Counterpart> counterpart;
     bool sanitized = false; ///< memcheck and racecheck found nothing.
+    bool regressed = false; ///< The baseline measured it, and now it gives no figure.
+    size_t snapshot = 0; ///< In a baseline, which of Run::snapshots() it was measured on.
+    Pairing pairing;
     QStringList assumptions;
     QStringList warnings;
 
     QString label() const;
+    /// Its `variant` parameter, or "".
+    QString variant() const;
     /// The same for this case on any device.
     QString caseKey() const;
     bool failed() const { return status != Status::Pass && status != Status::Skipped; }
@@ -195,6 +222,21 @@ struct StoredFile {
     QString hash;
     std::optional<QByteArray> content;
     bool executable = false;
+    qint64 order = 0; ///< Its place among the files by modification time, which a build may depend on.
+    bool isPrivate = false; ///< Git does not hold it, or it holds a secret. Only the history keeps its content.
+};
+
+/// One version of a project, as a result keeps it.
+struct Snapshot {
+    Commit commit;
+    QString definition;
+    std::vector<StoredFile> files;
+};
+
+/// Enough to tell that a target's `env`, `setup` or `container` changed, and too little to recover a value.
+struct TargetFingerprint {
+    QString name;
+    Parameters settings;
 };
 
 /// A text file that differs from the baseline's. One that a side lacks is empty there.
@@ -209,6 +251,7 @@ struct ComparisonSummary {
     bool ranAgain = false;
     std::vector<CaseResult> removed;
     std::vector<ChangedFile> changedFiles = {};
+    QStringList changedSettings = {}; ///< Changes that the verdicts cannot show: to a target, or to the gate itself.
 };
 
 /// A machine that was rented for a run.
@@ -246,6 +289,11 @@ struct Run {
     QString command; ///< A command line that repeats it.
     QString definition;
     std::vector<StoredFile> files;
+    std::vector<TargetFingerprint> targets;
+    std::vector<Snapshot> earlier; ///< In a baseline, for the rows that it kept when others were replaced.
+
+    /// Its own, and then the earlier ones.
+    std::vector<Snapshot> snapshots() const;
 };
 
 } // namespace gpuci

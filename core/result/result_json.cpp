@@ -22,11 +22,11 @@ template <class Visitor> void visitEstimate(Visitor& field, const char* name, st
     }
 }
 
-/// Written only if it is set.
-template <class Visitor> void visitFlag(Visitor& field, const char* name, bool& flag)
+/// Written only if it is true, or not zero.
+template <class Visitor, class T> void visitIfSet(Visitor& field, const char* name, T& value)
 {
-    if (Visitor::reading || flag)
-        field(name, flag);
+    if (Visitor::reading || value != T{})
+        field(name, value);
 }
 
 template <> struct Mapping<Estimate> {
@@ -47,6 +47,16 @@ template <> struct Mapping<Difference> {
     }
 };
 
+template <> struct Mapping<Tail> {
+    template <class Visitor> static void visit(Visitor& field, Tail& tail)
+    {
+        visitEstimate(field, "change", tail.change);
+        field("p99", tail.p99);
+        field("baseline_p99", tail.baselineP99);
+        field("moved", tail.moved);
+    }
+};
+
 template <> struct Mapping<Comparison> {
     template <class Visitor> static void visit(Visitor& field, Comparison& comparison)
     {
@@ -59,6 +69,7 @@ template <> struct Mapping<Comparison> {
         field("baseline_value", comparison.baselineValue);
         field("baseline_processes", comparison.baselineProcesses);
         field("differences", comparison.differences);
+        field("tail", comparison.tail);
     }
 };
 
@@ -177,7 +188,7 @@ template <> struct Mapping<Profile> {
         field("stalls", profile.stalls);
         field("bytes", profile.bytes);
         field("flops", profile.flops);
-        visitFlag(field, "double_precision", profile.doublePrecision);
+        visitIfSet(field, "double_precision", profile.doublePrecision);
     }
 };
 
@@ -189,7 +200,7 @@ template <> struct Mapping<Counterpart> {
         field("profile", counterpart.profile);
         field("bytes", counterpart.bytes);
         field("flops", counterpart.flops);
-        visitFlag(field, "double_precision", counterpart.doublePrecision);
+        visitIfSet(field, "double_precision", counterpart.doublePrecision);
     }
 };
 
@@ -216,7 +227,7 @@ template <> struct Mapping<CaseResult> {
         }
         field("target", result.target);
         field("error", result.error);
-        visitFlag(field, "needs_input", result.needsInput);
+        visitIfSet(field, "needs_input", result.needsInput);
         field("check", Named<CheckState>{result.check, checkNames});
         field("conditions", result.conditions);
         field("source", result.source);
@@ -229,7 +240,7 @@ template <> struct Mapping<CaseResult> {
         field("threshold", result.threshold);
         field("bytes", result.bytes);
         field("flops", result.flops);
-        visitFlag(field, "double_precision", result.doublePrecision);
+        visitIfSet(field, "double_precision", result.doublePrecision);
         field("compile_seconds", result.compileSeconds);
         field("kernels", result.shares);
         field("elapsed_seconds", result.elapsedSeconds);
@@ -237,7 +248,9 @@ template <> struct Mapping<CaseResult> {
         field("artifacts", result.artifacts);
         field("profile", result.profile);
         field("baseline", result.counterpart);
-        visitFlag(field, "sanitized", result.sanitized);
+        visitIfSet(field, "sanitized", result.sanitized);
+        visitIfSet(field, "regressed", result.regressed);
+        visitIfSet(field, "snapshot", result.snapshot);
         field("assumptions", result.assumptions);
         field("warnings", result.warnings);
     }
@@ -260,7 +273,11 @@ template <> struct Mapping<StoredFile> {
     {
         field.required("path", file.path);
         field.required("hash", file.hash);
-        visitFlag(field, "executable", file.executable);
+        visitIfSet(field, "executable", file.executable);
+        visitIfSet(field, "order", file.order);
+        visitIfSet(field, "private", file.isPrivate);
+        if (file.isPrivate)
+            return;
         std::optional<QString> plain;
         std::optional<QString> encoded;
         if (file.content && QString::fromUtf8(*file.content).toUtf8() == *file.content && !file.content->contains('\0'))
@@ -271,6 +288,23 @@ template <> struct Mapping<StoredFile> {
         field("base64", encoded);
         if (Visitor::reading && (plain || encoded))
             file.content = plain ? plain->toUtf8() : QByteArray::fromBase64(encoded.value_or("").toLatin1());
+    }
+};
+
+template <> struct Mapping<Snapshot> {
+    template <class Visitor> static void visit(Visitor& field, Snapshot& snapshot)
+    {
+        field("commit", snapshot.commit);
+        field("definition", snapshot.definition);
+        field("files", snapshot.files);
+    }
+};
+
+template <> struct Mapping<TargetFingerprint> {
+    template <class Visitor> static void visit(Visitor& field, TargetFingerprint& target)
+    {
+        field.required("name", target.name);
+        field("settings", target.settings);
     }
 };
 
@@ -290,6 +324,7 @@ template <> struct Mapping<ComparisonSummary> {
         field("ran_again", summary.ranAgain);
         field("removed", summary.removed);
         field("changed_files", summary.changedFiles);
+        field("changed_settings", summary.changedSettings);
     }
 };
 
@@ -332,6 +367,8 @@ template <> struct Mapping<Run> {
         field("command", run.command);
         field("definition", run.definition);
         field("files", run.files);
+        field("targets", run.targets);
+        field("earlier", run.earlier);
         if constexpr (Visitor::reading)
             field.required("results", run.results);
     }

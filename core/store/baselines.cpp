@@ -1,8 +1,10 @@
 #include "core/store/baselines.h"
 
 #include "core/compare/doubts.h"
+#include "core/plan/payload.h"
 #include "core/result/result_json.h"
 #include "core/store/history.h"
+#include "core/store/kept_rows.h"
 
 #include <QRegularExpression>
 
@@ -64,10 +66,31 @@ void Baselines::requireFree(const QString& name, bool replace) const
         throw InputError(text("the baseline {} exists. Add --replace to replace it; the old one stays in history.", name));
 }
 
+QString Baselines::objectionTo(const Run& run)
+{
+    if (run.interrupted)
+        return "the run did not finish";
+    if (run.shard && run.shard->count > 1)
+        return text("it is only part {}/{} of a run (gpuci-app report merges the parts)", run.shard->index, run.shard->count);
+    for (const CaseResult& row : run.results) {
+        // A fixed reference goes on judging, whatever the baseline is.
+        const auto has = [&](Verdict verdict) {
+            return std::ranges::any_of(row.metrics,
+                [&](const Metric& each) { return each.comparison && !each.comparison->fixed && each.comparison->verdict == verdict; });
+        };
+        if (row.regressed || has(Verdict::Slower))
+            return text("{} is a regression", row.label());
+        if (has(Verdict::Inconclusive) && !run.allowsInconclusive)
+            return text("{} is inconclusive, so it may be a regression", row.label());
+    }
+    return {};
+}
+
 Baselines::Saved Baselines::save(const QString& name, Run run, bool replace) const
 {
     requireFree(name, replace);
     Saved saved;
+    const std::vector<CaseResult> attempted = run.results;
     std::erase_if(run.results, [&](const CaseResult& row) {
         const QString reason = whyUnfit(row);
         if (!reason.isEmpty() && row.status != Status::Skipped && !row.passedAsTest())
@@ -87,8 +110,9 @@ Baselines::Saved Baselines::save(const QString& name, Run run, bool replace) con
     run.comparison.reset();
     run.interrupted = false;
     run.project.clear(); // a path on this machine means nothing in a repository
-    if (QFileInfo::exists(path(name)))
-        archive(name, "replaced");
+    keepPrivate(run.files, m_project);
+    if (const std::optional<Run> old = QFileInfo::exists(path(name)) ? archive(name, "replaced") : std::nullopt)
+        saved.kept = keepOtherRows(run, attempted, *old, m_project);
     writeFile(path(name), toJson(run));
     return saved;
 }
@@ -102,11 +126,22 @@ void Baselines::remove(const QString& name) const
         throw InputError({file.fileName()}, text("cannot delete it ({})", file.errorString()));
 }
 
-void Baselines::archive(const QString& name, const QString& event) const
+std::optional<Run> Baselines::archive(const QString& name, const QString& event) const
 {
-    Run old = loadRun(path(name));
+    Run old;
+    try {
+        old = loadRun(path(name));
+    } catch (const InputError&) {
+        const QString time = QDateTime::currentDateTime().toString("yyyyMMdd-hhmmsszzz");
+        const QDir folder = QFileInfo(History::defaultPath()).dir();
+        const QString copy = folder.filePath(text("damaged-baselines/{}-{}.json", name, time));
+        if (QFile file(path(name)); !folder.mkpath("damaged-baselines") || !file.copy(copy))
+            throw InputError({file.fileName()}, text("it is damaged, and cannot be copied to {}. Move it away.", copy));
+        return std::nullopt;
+    }
     old.project = m_project.absolutePath();
     History().keep(old, text("baseline {}, {} {}", name, event, QDate::currentDate().toString(Qt::ISODate)));
+    return old;
 }
 
 } // namespace gpuci

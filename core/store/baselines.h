@@ -28,16 +28,21 @@ public:
 
     struct Saved {
         size_t rows = 0; ///< With none, nothing was written.
+        size_t kept = 0; ///< Of the baseline that it replaced.
         QStringList leftOut; ///< Each with its reason.
     };
 
-    /// Saves the rows that are fit to be a reference. A baseline that this replaces stays in history.
+    /// Why the run should become a baseline only if the user insists, or "".
+    static QString objectionTo(const Run& run);
+    /// Saves the rows that are fit to be a reference. A baseline that this replaces stays in history, and keeps
+    /// the rows that the run has nothing in place of.
     Saved save(const QString& name, Run run, bool replace) const;
     /// It too stays in history.
     void remove(const QString& name) const;
 
 private:
-    void archive(const QString& name, const QString& event) const;
+    /// Absent if the file is damaged, in which case a copy of it goes beside the history.
+    std::optional<Run> archive(const QString& name, const QString& event) const;
 
     QDir m_project;
     QDir m_folder;

@@ -1,6 +1,8 @@
 #include "core/store/git.h"
 
+#include "core/plan/payload.h"
 #include "core/project/input_error.h"
+#include "remote/script.h"
 #include "remote/tool.h"
 
 namespace gpuci {
@@ -30,20 +32,21 @@ Commit currentCommit(const QDir& folder)
 
 GitTree::GitTree(const QDir& folder, const QString& ref)
     : m_folder(folder.canonicalPath())
+    , m_workTree(m_folder)
 {
     const remote::ToolOutput top = git(folder, {"rev-parse", "--show-toplevel"});
     if (!top.succeeded)
         throw InputError(text("cannot read {} from git: {}", ref, top.errors));
     m_top = QDir(QString::fromUtf8(top.output).trimmed());
-    m_commit = answer(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{commit}"});
-    if (m_commit.isEmpty()) {
+    const QString commit = answer(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{commit}"});
+    if (commit.isEmpty()) {
         const bool shallow = answer(folder, {"rev-parse", "--is-shallow-repository"}) == "true";
         throw InputError(text("{} has no commit {}. {}", m_top.path(), ref,
             shallow ? "It is a shallow clone: run git fetch --unshallow, and fetch that branch; in GitHub Actions, give actions/checkout "
                       "fetch-depth: 0."
                     : "Check its spelling, or run git fetch."));
     }
-    for (const QByteArray& line : git(m_top, {"ls-tree", "-r", "-z", m_commit}).output.split('\0')) {
+    for (const QByteArray& line : git(m_top, {"ls-tree", "-r", "-z", commit}).output.split('\0')) {
         const QString entry = QString::fromUtf8(line);
         m_entries[entry.section('\t', 1)] = {entry.section(' ', 0, 0), entry.section('\t', 0, 0).section(' ', 2)};
     }
@@ -52,20 +55,80 @@ GitTree::GitTree(const QDir& folder, const QString& ref)
     m_paths.sort();
 }
 
+GitTree::~GitTree()
+{
+    m_reader.closeWriteChannel();
+    m_reader.waitForFinished();
+}
+
 std::optional<remote::File> GitTree::find(const QString& path) const
 {
-    const auto [place, inSubmodule] = resolve(fromTop(path));
-    const Entry entry = m_entries.value(place);
-    if (inSubmodule.isEmpty() && entry.mode.startsWith("100")) {
-        if (const remote::ToolOutput blob = git(m_top, {"cat-file", "--filters", m_commit + ':' + place}); blob.succeeded)
-            return remote::File{path, blob.output, {}, entry.mode == "100755"};
-    } else if (!inSubmodule.isEmpty()) {
-        const QDir submodule(m_top.filePath(place));
-        if (const remote::ToolOutput blob = git(submodule, {"cat-file", "blob", entry.object + ':' + inSubmodule}); blob.succeeded)
-            return remote::File{
-                path, blob.output, {}, answer(submodule, {"ls-tree", entry.object, "--", inSubmodule}).startsWith("100755")};
+    std::optional<remote::File> file = committed(resolve(fromTop(path)));
+    if (!file)
+        return borrows(path) ? DiskTree(m_folder).find(path) : std::nullopt;
+    // As after `git checkout`: a file that differs from the disk's is the newest, and the others keep their times.
+    const auto onDisk = DiskTree(m_folder).find(path);
+    const bool unchanged = onDisk && (onDisk->diskPath.isEmpty() ? onDisk->content == file->content : fileHash(*onDisk) == fileHash(*file));
+    file->order = unchanged ? onDisk->order : std::numeric_limits<qint64>::max();
+    file->path = path;
+    return file;
+}
+
+bool GitTree::borrows(const QString& path) const
+{
+    const Place place = resolve(fromTop(path));
+    const GitTree* inner = place.inSubmodule.isEmpty() ? nullptr : submodule(place.path);
+    const bool isFile = inner != nullptr ? inner->m_entries.contains(place.inSubmodule) : m_entries.contains(place.path);
+    return !isFile && namesAt(place).isEmpty() && m_workTree.isUnmanaged(path);
+}
+
+QString GitTree::formerPath(const QString& path) const
+{
+    QStringList namesakes = m_paths.filter(path.section('/', -1));
+    namesakes.removeIf([&](const QString& each) { return each.section('/', -1) != path.section('/', -1) || m_top.exists(each); });
+    return namesakes.size() == 1 ? m_folder.relativeFilePath(m_top.filePath(namesakes.first())) : QString();
+}
+
+const GitTree* GitTree::submodule(const QString& path) const
+{
+    const auto [entry, isNew] = m_submodules.try_emplace(path);
+    try {
+        if (isNew)
+            entry->second = std::make_unique<GitTree>(QDir(m_top.filePath(path)), m_entries.value(path).object);
+    } catch (const InputError&) {
+        return nullptr;
     }
-    return isUnmanaged(path) ? DiskTree(m_folder).find(path) : std::nullopt;
+    return entry->second.get();
+}
+
+std::optional<remote::File> GitTree::committed(const Place& place) const
+{
+    if (!place.inSubmodule.isEmpty()) {
+        const GitTree* inner = submodule(place.path);
+        return inner != nullptr ? inner->committed(inner->resolve(place.inSubmodule)) : std::nullopt;
+    }
+    const Entry entry = m_entries.value(place.path);
+    if (!entry.mode.startsWith("100"))
+        return std::nullopt;
+    return remote::File{place.path, checkOut(entry.object, place.path), {}, entry.mode == "100755"};
+}
+
+/// With the filters that its path asks for, such as LFS or CRLF.
+QByteArray GitTree::checkOut(const QString& object, QString path) const
+{
+    if (m_reader.state() == QProcess::NotRunning)
+        m_reader.start("git", {"-C", m_top.path(), "cat-file", "--batch", "--filters"});
+    // The size that git states is that before the filters. So a request for nothing follows, and its answer marks the end.
+    const QByteArray nothing = QByteArray(object.size(), '0').replace(0, 16, remote::newId().toLatin1());
+    const QByteArray end = '\n' + nothing + " missing\n";
+    m_reader.write(text("{} {}\n", object, path.replace('\n', ' ')).toUtf8() + nothing + " -\n");
+    QByteArray reply;
+    while (!reply.endsWith(end) && m_reader.waitForReadyRead(600'000))
+        reply += m_reader.readAllStandardOutput();
+    if (!reply.endsWith(end) || !reply.startsWith(object.toLatin1() + " blob "))
+        throw InputError(text("git cannot give {}: {}", path, QString::fromUtf8(m_reader.readAllStandardError()).trimmed()));
+    reply.chop(end.size());
+    return reply.remove(0, reply.indexOf('\n') + 1);
 }
 
 QStringList GitTree::list(const QString& folder) const
@@ -87,7 +150,14 @@ QStringList GitTree::list(const QString& folder) const
             names << name;
         }
     }
-    return names.isEmpty() && isUnmanaged(folder) ? DiskTree(m_folder).list(folder) : names;
+    if (!names.isEmpty() || !borrows(folder))
+        return names;
+    names = DiskTree(m_folder).list(folder);
+    QStringList paths;
+    for (const QString& name : names)
+        paths << QDir::cleanPath(folder + '/' + name);
+    m_workTree.unmanaged(paths); // one question to git, in place of one for each
+    return names;
 }
 
 QString GitTree::fromTop(const QString& path) const
@@ -114,15 +184,8 @@ QStringList GitTree::namesAt(const Place& place) const
 {
     if (place.inSubmodule.isEmpty())
         return namesIn(place.path, m_paths);
-    const QByteArray paths =
-        git(QDir(m_top.filePath(place.path)), {"ls-tree", "-r", "-z", "--name-only", m_entries.value(place.path).object}).output;
-    return namesIn(place.inSubmodule, QString::fromUtf8(paths).split(QChar(0), Qt::SkipEmptyParts));
-}
-
-bool GitTree::isUnmanaged(const QString& path) const
-{
-    return QFileInfo::exists(m_folder.filePath(path))
-        && ((fromTop(path) + '/').startsWith("../") || git(m_top, {"check-ignore", "--", fromTop(path)}).succeeded);
+    const GitTree* inner = submodule(place.path);
+    return inner != nullptr ? inner->namesAt(inner->resolve(place.inSubmodule)) : QStringList();
 }
 
 } // namespace gpuci

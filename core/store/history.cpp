@@ -13,7 +13,7 @@
 namespace gpuci {
 namespace {
 
-constexpr int historyFormat = 1;
+constexpr int historyFormat = 2;
 constexpr int applicationId = 0x67707563; // "gpuc"
 
 // Samples live in a table of their own, so that queries never read past them.
@@ -28,6 +28,9 @@ constexpr auto schema = R"(
     CREATE INDEX cases_by_series ON cases (series, run, value, toolchain);
     CREATE INDEX cases_by_run ON cases (run, status);
     CREATE TABLE samples (number INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE, json BLOB NOT NULL))";
+
+// Format 2 adds this. A run's header only names its files, so that each is stored once.
+constexpr auto contentsSchema = "CREATE TABLE contents (hash TEXT PRIMARY KEY, content BLOB NOT NULL)";
 
 QByteArray digest(const QStringList& parts)
 {
@@ -73,6 +76,11 @@ QString History::defaultPath()
 void History::open()
 {
     QDir().mkpath(QFileInfo(m_path).path());
+    // It holds private files. SQLite gives its side files the same permissions.
+    constexpr auto ownerOnly = QFile::ReadOwner | QFile::WriteOwner;
+    QFile(m_path).open(QIODevice::WriteOnly | QIODevice::NewOnly, ownerOnly);
+    for (const char* suffix : {"", "-wal", "-shm"})
+        QFile::setPermissions(m_path + suffix, QFile::permissions(m_path + suffix) & ownerOnly);
     m_database = QSqlDatabase::addDatabase("QSQLITE", m_connection);
     m_database.setDatabaseName(m_path);
     m_database.setConnectOptions("QSQLITE_BUSY_TIMEOUT=30000");
@@ -97,14 +105,44 @@ void History::open()
                 return; // another program was quicker
             for (const QString& statement : QString(schema).split(';'))
                 run(statement);
+            run(contentsSchema);
             run(text("PRAGMA user_version = {}", historyFormat));
             run(text("PRAGMA application_id = {}", applicationId));
         });
         // It fails while another program has the file open, which only costs speed.
         QSqlQuery(m_database).exec("PRAGMA journal_mode = WAL");
     }
+    migrate();
     run("PRAGMA foreign_keys = ON");
     run("PRAGMA synchronous = NORMAL");
+}
+
+void History::migrate()
+{
+    const auto isCurrent = [this] {
+        QSqlQuery version = run("PRAGMA user_version");
+        return version.next() && version.value(0).toInt() == historyFormat;
+    };
+    if (isCurrent())
+        return;
+    inTransaction([&] {
+        if (isCurrent())
+            return; // another program was quicker
+        run(contentsSchema);
+        QVariantList numbers;
+        for (QSqlQuery rows = run("SELECT run FROM headers"); rows.next();)
+            numbers << rows.value(0);
+        for (const QVariant& number : numbers) {
+            QSqlQuery old = run("SELECT json FROM headers WHERE run = ?", {number});
+            old.next();
+            Run header = runFromJson(qUncompress(old.value(0).toByteArray()), m_path);
+            old.finish();
+            run("UPDATE headers SET json = ? WHERE run = ?", {storeContents(std::move(header)), number});
+        }
+        run(text("PRAGMA user_version = {}", historyFormat));
+    });
+    // It fails while another program reads the file, whose free pages then serve later runs.
+    QSqlQuery(m_database).exec("VACUUM");
 }
 
 QSqlQuery History::run(const QString& sql, const QVariantList& values)
@@ -157,7 +195,7 @@ qint64 History::storeRun(const Run& header, bool complete)
     Run bare = header;
     bare.results.clear();
     bare.interrupted = header.interrupted || !complete;
-    run("INSERT INTO headers VALUES (?, ?)", {number, qCompress(toJson(bare))});
+    run("INSERT INTO headers VALUES (?, ?)", {number, storeContents(std::move(bare))});
     return number;
 }
 
@@ -224,6 +262,9 @@ void History::keep(Run kept, const QString& note)
         kept.started = QDateTime::currentDateTimeUtc();
     if (!run("SELECT 1 FROM runs WHERE id = ?", {kept.id}).next())
         complete(kept);
+    // Its rows were measured in several runs, which have their own points in the trends.
+    if (!kept.earlier.empty())
+        run("UPDATE cases SET value = NULL WHERE run = (SELECT number FROM runs WHERE id = ?)", {kept.id});
     run("UPDATE runs SET note = coalesce(note || '; ', '') || ? WHERE id = ?", {note, kept.id});
 }
 
@@ -237,6 +278,8 @@ int History::prune(const QString& project, const QDateTime& before, int keepNewe
             {project, keepNewest, before.toMSecsSinceEpoch()})
                       .numRowsAffected();
         run("DELETE FROM series WHERE NOT EXISTS (SELECT 1 FROM cases WHERE series = series.number)");
+        if (removed > 0)
+            dropUnusedContents();
     });
     if (removed > 0)
         run("VACUUM");

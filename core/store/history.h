@@ -42,7 +42,7 @@ struct Series {
     QString label() const;
 };
 
-/// Every run, in an SQLite file that several programs may use at once. All methods throw
+/// Every run, in an SQLite file that only its owner can read, and several programs may use at once. All methods throw
 /// InputError if the file is damaged or of a newer format, and then leave it as it is.
 class History {
 public:
@@ -64,6 +64,8 @@ public:
     std::vector<RunSummary> runs(const HistoryFilter& filter, int limit);
     /// Takes an id, the start of one, or "latest" for the project's last run.
     Run load(const QString& id, const QString& project);
+    /// A file of any run, private or not, by its hash.
+    std::optional<QByteArray> content(const QString& hash);
     std::vector<Series> series(const HistoryFilter& filter);
     /// Removes the runs that are older than `before` and not among the newest `keepNewest`. Returns how many.
     int prune(const QString& project, const QDateTime& before, int keepNewest);
@@ -72,6 +74,10 @@ private:
     void open();
     QSqlQuery run(const QString& sql, const QVariantList& values = {});
     void inTransaction(const std::function<void()>& work);
+    void migrate();
+    QByteArray storeContents(Run header);
+    void loadContents(Run& header);
+    void dropUnusedContents();
     qint64 storeRun(const Run& header, bool complete);
     void storeRow(qint64 run, const QString& project, const CaseResult& row);
     QVariant storePoint(qint64 run, const QString& project, const CaseResult& row, size_t position);

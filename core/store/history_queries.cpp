@@ -1,3 +1,4 @@
+#include "core/plan/payload.h"
 #include "core/project/input_error.h"
 #include "core/result/result_json.h"
 #include "core/store/history.h"
@@ -81,6 +82,9 @@ Run History::load(const QString& id, const QString& project)
     Run loaded = runFromJson(qUncompress(found.value(1).toByteArray()), m_path);
     if (found.next())
         throw InputError(text("several runs start with {}. Give more of the id.", id));
+    loadContents(loaded);
+    if (!loaded.project.isEmpty()) // format 1 did not mark them
+        keepPrivate(loaded.files, loaded.project);
     for (QSqlQuery rows = run("SELECT json FROM cases JOIN samples USING (number) WHERE run = ? ORDER BY number", {number}); rows.next();)
         loaded.results.push_back(caseFromJson(qUncompress(rows.value(0).toByteArray()), m_path));
     return loaded;

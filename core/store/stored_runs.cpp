@@ -2,11 +2,14 @@
 
 #include "core/compare/compare.h"
 #include "core/insight/changes.h"
+#include "core/plan/payload.h"
 #include "core/store/baselines.h"
 #include "core/store/history.h"
+#include "core/store/stored_tree.h"
 
 #include <QMultiHash>
 #include <QRegularExpression>
+#include <set>
 
 namespace gpuci {
 namespace {
@@ -23,6 +26,11 @@ bool sameSamples(const Run& a, const Run& b)
     });
 }
 
+Project projectOf(const Snapshot& snapshot, const QDir& folder)
+{
+    return Project::readOld(parseYaml(snapshot.definition.toUtf8(), "its definition"), folder);
+}
+
 } // namespace
 
 Run findRun(const QString& name, const QDir& project)
@@ -36,6 +44,50 @@ Run findRun(const QString& name, const QDir& project)
     throw InputError(text("there is no result file, baseline or run named {}.{}", name, suggestion(name, baselines.names())));
 }
 
+StoredBaseline asBaseline(const QString& name, const Run& stored, const Version& candidate)
+{
+    const QDir& folder = candidate.project.folder;
+    StoredBaseline baseline{{name, stored.results, {}, stored.targets, stored.allowsSkipped, {}, stored.definition}, {}};
+    BaselineRecord& record = baseline.record;
+    const std::vector<Snapshot> snapshots = stored.snapshots();
+    std::set<QString> paths;
+    for (size_t index = 0; index < snapshots.size(); ++index) {
+        const Snapshot& snapshot = snapshots[index];
+        for (const StoredFile& file : snapshot.files)
+            if (paths.insert(file.path).second)
+                record.files.push_back(file);
+        if (snapshot.definition.isEmpty())
+            continue;
+        baseline.projects.resize(index, Project::read({}, folder));
+        Project& project = baseline.projects.emplace_back(projectOf(snapshot, folder));
+        const StoredTree tree(snapshot, folder);
+        const Lineage lineage({project, tree}, candidate);
+        lineage.rename(project);
+
+        std::set<VariantName> measured;
+        for (CaseResult& row : *record.stored) {
+            if (row.snapshot != index || row.status != Status::Pass)
+                continue;
+            lineage.rename(row);
+            measured.insert({{row.benchmark, row.variant()}, {row.source, row.variant()}});
+        }
+        keepVariants(project, [&](const VariantName& variant) { return measured.contains(variant); });
+        for (const auto& [variant, ancestor] : lineage.ancestors)
+            if (measured.contains(variant) || (measured.contains(ancestor.name) && !ancestor.problem.isEmpty()))
+                record.lineage.ancestors.emplace(variant, ancestor);
+    }
+    keepPrivate(record.files, folder);
+    return baseline;
+}
+
+void judgeByStored(Run& run, const QString& oldName, const Run& old, const QDir& project, std::optional<double> threshold)
+{
+    const Snapshot own = run.snapshots().front();
+    const BaselineRecord record = asBaseline(oldName, old, {projectOf(own, project), StoredTree(own, project)}).record;
+    judge(run, record, *record.stored, {threshold});
+    addChangedFiles(run, record.files, record.definition);
+}
+
 Run compareStored(const QString& oldName, const QString& newName, const QDir& project, std::optional<double> threshold)
 {
     const Run old = findRun(oldName, project);
@@ -45,9 +97,8 @@ Run compareStored(const QString& oldName, const QString& newName, const QDir& pr
         throw InputError(
             text("{} and {} are the same run, so comparing them would show nothing. Measure again for the new side.", oldName, newName));
 
-    run.comparison = compare(old.results, run.results, {threshold});
-    run.comparison->baseline = oldName;
-    addChangedFiles(run, old.files, old.definition);
+    keepPrivate(run.files, project);
+    judgeByStored(run, oldName, old, project, threshold);
     return run;
 }
 

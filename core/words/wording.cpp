@@ -28,7 +28,9 @@ QString statusWords(const CaseResult& row)
     if (row.builtOnly())
         return "built";
     return (row.needsInput ? "needs arguments" : nameOf(row.status).replace('_', ' '))
-        + (row.failed() && !row.failsRun() ? " (allowed)" : "");
+        + (!row.failed() || row.failsRun() ? ""
+                : row.regressed            ? " (regression)"
+                                           : " (allowed)");
 }
 
 QString checkWords(const CaseResult& row)
@@ -43,7 +45,7 @@ QString verdictWords(Verdict verdict)
 
 QString verdictWords(const Comparison& comparison)
 {
-    return verdictWords(comparison.verdict) + (comparison.identical ? " (identical code)" : "");
+    return verdictWords(comparison.verdict) + (comparison.tailMoved() ? " (tail)" : comparison.identical ? " (identical code)" : "");
 }
 
 QString intervalWords(const Estimate& change)

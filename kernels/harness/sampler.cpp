@@ -11,7 +11,8 @@ constexpr double longestWindow = 0.1; // if noise keeps it from being precise
 constexpr double batchSeconds = 0.004;
 constexpr double wantedError = 0.001; // well under the spread between processes
 constexpr double toleratedDrift = 0.0025;
-constexpr int usualRuns = 10;
+constexpr int usualRuns = 20; // so that a kernel that is slow one launch in twenty shows it
+constexpr std::size_t fewestForDrift = 10;
 constexpr int fewestRuns = 3; // once time is up
 constexpr std::size_t mostSamples = 2000;
 
@@ -86,7 +87,7 @@ bool Sampler::windowComplete() const
 
 bool Sampler::windowDrifts() const
 {
-    if (m_window.size() < usualRuns)
+    if (m_window.size() < fewestForDrift)
         return false;
     const auto middle = m_window.begin() + static_cast<std::ptrdiff_t>(m_window.size() / 2);
     const std::vector<double> early(m_window.begin(), middle);

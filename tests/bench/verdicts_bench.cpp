@@ -39,9 +39,16 @@ Recording readRecording()
     return recording;
 }
 
-/// Five processes are drawn for each side, without replacement, and `slowed` takes 5% longer on the
-/// new one. With several looks, an undecided row doubles its processes as it does in a live run.
-Run resample(const Recording& recording, const Judging& judging, const QString& slowed, std::mt19937& random)
+/// In one kernel, one sample in `every` takes `factor` times as long.
+struct Slowdown {
+    QString kernel;
+    double factor = 1;
+    size_t every = 1;
+};
+
+/// Five processes are drawn for each side, without replacement, and the new one is slowed. With
+/// several looks, an undecided row doubles its processes as it does in a live run.
+Run resample(const Recording& recording, const Judging& judging, const Slowdown& slowed, std::mt19937& random)
 {
     std::vector<size_t> order(recording.begin()->second.size());
     std::iota(order.begin(), order.end(), 0);
@@ -56,8 +63,9 @@ Run resample(const Recording& recording, const Judging& judging, const QString& 
                 break;
             for (size_t i = before.size(); i < size_t{5} << look; ++i) {
                 before.push_back(processes[order[2 * i]]);
+                size_t launch = slowed.every > 1 ? random() : 0;
                 for (double& sample : after.emplace_back(processes[order[(2 * i) + 1]]))
-                    sample *= kernel == slowed ? 1.05 : 1;
+                    sample *= kernel == slowed.kernel && launch++ % slowed.every == 0 ? slowed.factor : 1;
             }
         }
     }
@@ -82,15 +90,20 @@ void measureRates(const Recording& all, Judging judging)
     say(text("  unchanged, without empty, exit 0:   {} (at least 900)", exits(working, defaultThreshold, ExitCode::Passed)));
 
     judging.threshold.reset();
-    int caught = 0;
-    for (int report = 0; report < reports; ++report) {
-        const QString slowed = std::next(working.begin(), report % std::ssize(working))->first;
-        const auto named = [&](const CaseResult& row) {
-            return (row.metrics.front().comparison.value_or(Comparison()).verdict == Verdict::Slower) == (row.benchmark == slowed);
-        };
-        caught += std::ranges::all_of(resample(all, judging, slowed, random).results, named) ? 1 : 0;
-    }
-    say(text("  5% planted, only that row slower:   {} (at least 950)", caught));
+    const auto caught = [&](double factor, size_t every) {
+        int count = 0;
+        for (int report = 0; report < reports; ++report) {
+            const QString slowed = std::next(working.begin(), report % std::ssize(working))->first;
+            const auto named = [&](const CaseResult& row) {
+                return (row.metrics.front().comparison.value_or(Comparison()).verdict == Verdict::Slower) == (row.benchmark == slowed);
+            };
+            count += std::ranges::all_of(resample(all, judging, {slowed, factor, every}, random).results, named) ? 1 : 0;
+        }
+        return count;
+    };
+    say(text("  5% planted, only that row slower:   {} (at least 950)", caught(1.05, 1)));
+    say(text("  the same, 5x in every 8th sample:   {} (at least 950)", caught(5, 8)));
+    say(text("  the same, 5x in every 20th sample:  {} (at least 950)", caught(5, 20)));
 }
 
 /// The best of three, in milliseconds, of the whole program.

@@ -17,10 +17,11 @@ QString changeWords(const Entry& entry)
     if (comparison == nullptr || !comparison->change || !comparison->baselineValue)
         return {};
     const QString& unit = entry.figure->metric->unit;
-    const QString interval = intervalWords(*comparison->change);
+    const QString interval = intervalWords(*comparison->judgedChange());
     return text("{}{} → {}: {}{}", comparison->fixed ? "reference " : "", formatValue(*comparison->baselineValue, unit),
-        formatValue(entry.figure->value.value, unit), formatChange(comparison->change->value),
-        interval.isEmpty() ? interval : text(" (95% interval {})", interval));
+        formatValue(entry.figure->value.value, unit), formatChange(comparison->judgedChange()->value),
+        (comparison->tailMoved() ? " in the mean of all runs" : "")
+            + (interval.isEmpty() ? interval : text(" (95% interval {})", interval)));
 }
 
 Extent rangeOfChanges(std::span<const Entry> entries)
@@ -30,8 +31,8 @@ Extent rangeOfChanges(std::span<const Entry> entries)
     for (const Entry& entry : entries) {
         if (const Comparison& comparison = *entry.comparison(); comparison.change) {
             estimates.include({-1.3 * comparison.threshold, 1.3 * comparison.threshold});
-            estimates.include(comparison.change->value);
-            intervals.include({comparison.change->low.value_or(0), comparison.change->high.value_or(0)});
+            estimates.include(comparison.judgedChange()->value);
+            intervals.include({comparison.judgedChange()->low.value_or(0), comparison.judgedChange()->high.value_or(0)});
         }
     }
     const Extent most = estimates.padded(0.5);
@@ -59,11 +60,11 @@ Chart changesChart(std::span<const Entry> entries, const Extent& range, const En
             causeWords(comparison), comparison.reason};
         hint.removeAll({});
         chart.lanes.push_back({entry.label(), entry.row->gpu.name(), gpu,
-            signedVerdict(comparison.verdict) + (measured ? ' ' + formatChange(comparison.change->value) : ""), colour, entry == selected,
-            {hint.join('\n'), entry.row->key + QChar(0) + entry.metricName()}});
+            signedVerdict(comparison.verdict) + (measured ? ' ' + formatChange(comparison.judgedChange()->value) : ""), colour,
+            entry == selected, {hint.join('\n'), entry.row->key + QChar(0) + entry.metricName()}});
         if (!comparison.change)
             continue;
-        const auto [change, low, high] = *comparison.change;
+        const auto [change, low, high] = *comparison.judgedChange();
         chart.patches.push_back({{-comparison.threshold, comparison.threshold}, {y - 0.5, y + 0.5}, band});
         if (low && high)
             chart.rules.emplace_back(level(y, QPen(colour, 1.6), {*low, *high})).capped = true;

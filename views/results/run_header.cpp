@@ -26,10 +26,12 @@ RunHeader::RunHeader(ResultSelection& selection)
     : m_selection(selection)
     , m_headline(new Line("headline"))
     , m_facts(new Line("runFacts"))
+    , m_settings(new Banner)
     , m_banner(new Banner)
 {
     m_headline->setFont(bold(font(), 1.15));
     m_headline->allowTwoLines();
+    m_settings->setObjectName("settingsBanner");
     m_banner->setObjectName("doubtBanner");
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 6, 10, 4);
@@ -39,6 +41,7 @@ RunHeader::RunHeader(ResultSelection& selection)
     beneath->addWidget(m_facts, 1);
     beneath->addWidget(new SelectionBar(selection), 1);
     layout->addLayout(beneath);
+    layout->addWidget(m_settings);
     layout->addWidget(m_banner);
     hide();
 
@@ -90,6 +93,7 @@ void RunHeader::showRun()
 
     if (std::exchange(m_runId, run.id) != run.id || (run.id.isEmpty() && digest->outcome()))
         m_dismissed.clear();
+    m_settings->showMessage(Tone::Doubtful, run.comparison ? run.comparison->changedSettings.join(' ') : QString());
     showDoubts();
 }
 

@@ -26,6 +26,7 @@ private:
     ResultSelection& m_selection;
     Line* m_headline;
     Line* m_facts;
+    Banner* m_settings;
     Banner* m_banner;
     QString m_origin;
     QString m_runId;

@@ -99,7 +99,7 @@ void Runner::launch(const RunOrder& order, const Work& work)
         Relay relay(this);
         Request made = makeRequest(order.selection, order.settings, relay.warn, stop);
         keepNamed(made.targets, order.selection.targets);
-        made.baseline = chosenBaseline(order.baseline, made.candidate->project, order.selection, relay.warn);
+        useBaseline(made, order.baseline, order.selection, relay.warn);
         made.links = links.lock();
         DialogPrompter prompter(m_questions, stop);
         return work(made, relay, prompter, stop);

@@ -5,6 +5,7 @@
 #include "core/store/baselines.h"
 #include "core/store/history.h"
 #include "core/store/stored_runs.h"
+#include "core/words/wording.h"
 #include "views/common/widgets.h"
 #include "views/results/results_pane.h"
 
@@ -125,9 +126,14 @@ void Library::askToSaveBaseline(const QString& suggested)
     dialog->setOkButtonText("Save");
     const auto named = [this, run = m_pane->run()](const QString& words) {
         const QString name = words.trimmed();
-        if (Baselines(m_folder).names().contains(name))
-            confirm(m_window, text("Replace the baseline {}?", name), "The old one stays in the history.", "Replace",
-                [this, name, run] { saveBaseline(name, run); });
+        const QString objection = Baselines::objectionTo(*run);
+        const bool replaces = Baselines(m_folder).names().contains(name);
+        if (replaces || !objection.isEmpty())
+            confirm(m_window, text("{} the baseline {}?", replaces ? "Replace" : "Save", name),
+                joined({objection.isEmpty() ? "" : text("Later runs will be judged by this one, but {}.", objection),
+                           replaces ? "The old one stays in the history." : ""},
+                    " "),
+                replaces ? "Replace" : "Save", [this, name, run] { saveBaseline(name, run); });
         else
             saveBaseline(name, run);
     };

@@ -41,11 +41,13 @@ run_step() {
 
   if [ "$5" = timed ]; then started=$(clock); fi
   # Over SSH the toolkits are often not on PATH.
-  { cd "$3" && PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:${ROCM_PATH:-/opt/rocm}/bin GPUCI_STEP=$mark exec sh "$job/$2"; } >output.pipe 2>"$errors" 3>&- &
+  { cd "$3" && PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:${ROCM_PATH:-/opt/rocm}/bin GPUCI_STEP=$mark \
+    GPUCI_FOLDER=$job/$3 GPUCI_FAILED=$job/failed.$mark exec sh "$job/$2"; } >output.pipe 2>"$errors" 3>&- &
   if await "$!" "$1"; then status=$awaited; else status=timeout; fi
   if [ "$5" = timed ]; then ended=$(clock); fi
 
   if [ "$status" = timeout ] || [ "$status" -gt 128 ]; then end_trees $(marked_processes "GPUCI_STEP=$mark"); fi
+  if [ "$status" != timeout ] && [ -s "failed.$mark" ]; then read -r status <"failed.$mark"; fi
   for reader in $readers; do
     if await "$reader" $(($1 + 10)); then
       if [ "$awaited" -ne 0 ] && [ "$status" != timeout ]; then status=unheard; fi
@@ -104,6 +106,11 @@ link_data() {
   if [ ! -e "$2" ]; then tell problem "the host has no $2, which data names" && exit 0; fi
   if [ -e "$1" ]; then tell problem "data and files both give ${1##*/}. Rename one of them." && exit 0; fi
   mkdir -p "${1%/*}" && ln -s "$2" "$1"
+}
+
+# link_if_free LINK PATH
+link_if_free() {
+  if [ -e "$2" ] && [ ! -e "$1" ]; then mkdir -p "${1%/*}" && ln -s "$2" "$1"; fi
 }
 
 # A device record for the first GPU that has Metal. Its memory is the whole machine's.

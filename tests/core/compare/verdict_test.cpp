@@ -188,6 +188,37 @@ private Q_SLOTS:
         QVERIFY(!moreProcessesCouldDecide(before, {scriptedRow("k", steady(2))}, {}, 1));
     }
 
+    void aSlowTailIsARegression()
+    {
+        Noise noise(3);
+        const auto row = [&](size_t samples, size_t every) {
+            CaseResult made = scriptedRow("k", {});
+            for (size_t process = 0; process < 5; ++process) {
+                Samples& runs = made.metrics[0].processes.emplace_back(noise.around(1e-3, 0.002, samples));
+                for (size_t i = 0; every > 0 && i < samples; ++i)
+                    runs[i] *= ((process * samples) + i) % every == 0 ? 5 : 1;
+            }
+            return made;
+        };
+        const Comparison found = judge(row(40, 0), row(40, 8), {.paired = true});
+        QCOMPARE(found.verdict, Verdict::Slower);
+        QVERIFY(near(changeOf(found), 0, 0.005) && near(found.judgedChange()->value, 0.5, 0.005));
+        VERIFY_CONTAINS(found.reason, "the tail moved");
+        VERIFY_CONTAINS(found.reason, "to 5.0");
+        QCOMPARE(judge(row(40, 8), row(40, 0)).verdict, Verdict::Faster);
+        QCOMPARE(judge(row(40, 8), row(40, 8)).verdict, Verdict::Same);
+        // Three processes of five meet a slow run, and then only one.
+        QCOMPARE(judge(row(12, 0), row(12, 20)).verdict, Verdict::Inconclusive);
+        QVERIFY(moreProcessesCouldDecide({row(8, 0)}, {row(8, 20)}, {}, 1));
+        QCOMPARE(judge(row(12, 0), row(12, 100)).verdict, Verdict::Same);
+    }
+
+    void aTimeOfZeroIsNotJudged()
+    {
+        QCOMPARE(judge(steady(1), steady(0)).verdict, Verdict::NotComparable);
+        QCOMPARE(judge(steady(1), steady(-1)).verdict, Verdict::NotComparable);
+    }
+
     void aWarmingChipFavoursNeitherSide()
     {
         for (unsigned seed = 0; seed < 100; ++seed) {

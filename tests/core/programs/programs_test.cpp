@@ -156,8 +156,8 @@ private Q_SLOTS:
     {
         const User user(R"(
   - name: a
-    build: echo build-$OPT-$(printenv N) >>notes; echo $OPT >made
-    run: test $(cat made) = $OPT
+    build: echo build-$OPT-$(env | sed -n '/^[M-O]=/p') >>notes; echo $OPT >made
+    run: test $(cat made) = $OPT -a "${N-}" != 3
     cleanup: cat notes >>$NOTES
     matrix: {OPT: [O0, O2], N: [1, 2]}
   - {name: b, build_from: a, run: 'echo b >>notes', measure: false, matrix: {OPT: [O2]}})");

@@ -1,0 +1,118 @@
+#include "core/compare/judge.h"
+
+#include "core/compare/lost_rows.h"
+#include "core/compare/matching.h"
+#include "core/compare/renames.h"
+#include "core/plan/loosening.h"
+#include "core/result/unjudged.h"
+
+namespace gpuci {
+namespace {
+
+QString firstFew(const QStringList& names)
+{
+    constexpr qsizetype most = 5;
+    return names.mid(0, most).join(", ") + (names.size() > most ? text(" and {} more", names.size() - most) : "");
+}
+
+bool anyHas(const CaseResult& row, Verdict verdict)
+{
+    return std::ranges::any_of(row.metrics, [&](const Metric& each) { return each.comparison && each.comparison->verdict == verdict; });
+}
+
+/// A new parameter that the baseline does not read gives several rows one counterpart, and only one of them is its successor.
+/// Where all are slower, that one is too.
+void doubtUnreadParameters(std::vector<CaseResult>& rows, const Matching& matching)
+{
+    std::map<QString, std::vector<size_t>> groups;
+    for (size_t i = 0; i < rows.size(); ++i) {
+        const CaseResult* old = matching.counterparts[i];
+        if (old == nullptr || old->pairing.unreadParams.isEmpty())
+            continue;
+        Parameters params = rows[i].params;
+        std::erase_if(params, [&](const Parameter& each) { return old->pairing.unreadParams.contains(each.name); });
+        groups[rows[i].benchmark + QChar(0) + rows[i].target + QChar(0) + identity(params)].push_back(i);
+    }
+    for (const auto& [key, group] : groups)
+        if (!std::ranges::all_of(group, [&](size_t i) { return anyHas(rows[i], Verdict::Slower); }))
+            for (const size_t i : group)
+                withhold(rows[i], Verdict::Slower,
+                    text("it is slower than the baseline, whose sources do not read {}, so this may be other work. Add first the one value "
+                         "that stands for what the baseline did.",
+                        matching.counterparts[i]->pairing.unreadParams.join(", ")));
+}
+
+void applyLineage(CaseResult& row, const CaseResult* old, const Ancestor* ancestor)
+{
+    QString former = old != nullptr ? old->pairing.guessedFrom : QString();
+    const bool guessed = !former.isEmpty() || (ancestor != nullptr && ancestor->guessed);
+    if (ancestor != nullptr && ancestor->name != VariantName{row.benchmark, row.variant()} && ancestor->name.first != row.source)
+        former = (ancestor->name.first + ' ' + ancestor->name.second).trimmed();
+    if (old != nullptr && !former.isEmpty())
+        row.assumptions << text("that it is the baseline's {}, renamed", former);
+    if (guessed)
+        withhold(row, Verdict::Slower,
+            text("it is slower than the baseline's {}, which it may or may not continue. Rename, or delete and add, in changes of their "
+                 "own.",
+                former));
+    if (ancestor == nullptr || row.status != Status::Pass)
+        return;
+    if (!ancestor->problem.isEmpty())
+        withhold(row, Verdict::New, ancestor->problem);
+    else if (!ancestor->shared.isEmpty() && old != nullptr)
+        row.warnings << text("both sides took {} from the disk, so a change there is not measured", firstFew(ancestor->shared));
+}
+
+QStringList changedSettings(const Run& run, const BaselineRecord& baseline)
+{
+    std::map<QString, QStringList> loosened;
+    for (const CaseResult& row : run.results)
+        if (const Ancestor* ancestor = baseline.lineage.of(row))
+            for (const QString& words : ancestor->loosened)
+                if (!loosened[words].contains(row.benchmark))
+                    loosened[words] << row.benchmark;
+    QStringList changes = targetChanges(baseline.targets, run.targets);
+    for (const auto& [words, benchmarks] : loosened)
+        changes << text("For {}, {}.", firstFew(benchmarks), words);
+    if (run.allowsSkipped && !baseline.allowsSkipped)
+        changes << "For the project, allow_skipped was set.";
+    return changes;
+}
+
+template <class Row, class Rows> std::vector<Row*> pointersTo(Rows& rows)
+{
+    std::vector<Row*> pointers;
+    pointers.reserve(rows.size());
+    for (auto& row : rows)
+        pointers.push_back(&row);
+    return pointers;
+}
+
+} // namespace
+
+void judge(Run& run, const BaselineRecord& baseline, std::vector<CaseResult> rows, const Judging& judging)
+{
+    // The baseline never promised to run a case that it did not have.
+    std::erase_if(rows, [](const CaseResult& row) { return row.pairing.added && row.status != Status::Pass; });
+    const auto ambiguous = guessRenames(pointersTo<CaseResult>(rows), pointersTo<const CaseResult>(run.results), baseline.lineage);
+    run.comparison = compare(rows, run.results, judging);
+    run.comparison->baseline = baseline.name;
+    run.comparison->changedSettings = changedSettings(run, baseline);
+
+    const Matching matching = match(rows, run.results);
+    for (size_t i = 0; i < run.results.size(); ++i) {
+        CaseResult& row = run.results[i];
+        applyLineage(row, matching.counterparts[i], baseline.lineage.of(row));
+        if (ambiguous.contains(&row))
+            withhold(row, Verdict::New,
+                text("it may be the baseline's {} under a new name. Rename one row at a time, or save the baseline anew.",
+                    ambiguous.at(&row)));
+    }
+    doubtUnreadParameters(run.results, matching);
+    if (std::ranges::none_of(run.results, &CaseResult::builtOnly))
+        markLostRows(run, rows, judging.paired && baseline.stored ? *baseline.stored : std::vector<CaseResult>(), baseline.lineage);
+    if (!run.shard) // a part cannot tell, so the merged run does
+        withholdReplacements(run);
+}
+
+} // namespace gpuci
