@@ -15,6 +15,16 @@ const QRegularExpression& identifier()
     return pattern;
 }
 
+std::optional<double> numberOfValue(const QString& value, const Location& where)
+{
+    if (const auto number = toNumber(value))
+        return number;
+    if (value == "true" || value == "false")
+        return value == "true" ? 1 : 0;
+    const Expression constant{value, where}; // such as 2^20
+    return constant.names().isEmpty() ? std::optional(constant.evaluate({})) : std::nullopt;
+}
+
 /// A parsed expression. Sweeps evaluate the same few many times.
 class Formula {
 public:
@@ -58,18 +68,21 @@ public:
         return m_parser.Eval();
     }
 
+    double evaluate(const std::vector<const double*>& places)
+    {
+        for (size_t i = 0; i < m_values.size(); ++i)
+            m_values[i] = *places[i];
+        return m_parser.Eval();
+    }
+
 private:
     static double valueOf(const QString& name, const Expression& expression, const Parameters& scope)
     {
         const QString* value = findParameter(scope, name);
         if (value == nullptr)
             throw InputError(expression.where, text("\"{}\" has no value in this case ({})", name, describe(scope)));
-        if (const auto number = toNumber(*value))
+        if (const auto number = numberOfValue(*value, expression.where))
             return *number;
-        if (*value == "true" || *value == "false")
-            return *value == "true" ? 1 : 0;
-        if (const Expression constant{*value, expression.where}; constant.names().isEmpty())
-            return constant.evaluate({}); // such as 2^20
         throw InputError(expression.where, text("\"{}\" needs a number, but {} is \"{}\"", expression.text, name, *value));
     }
 
@@ -132,6 +145,20 @@ QStringList Expression::names() const
         if (!found.contains(match.captured()))
             found << match.captured();
     return found;
+}
+
+std::function<double()> Expression::boundTo(std::vector<const double*> places) const
+{
+    if (const auto number = toNumber(text))
+        return [number] { return *number; };
+    return [formula = &Formula::of(*this), places = std::move(places)] { return formula->evaluate(places); };
+}
+
+std::optional<double> numberFor(const QString& value)
+try {
+    return numberOfValue(value, {});
+} catch (const InputError&) {
+    return std::nullopt;
 }
 
 QString substitute(const QString& code, const Parameters& scope)

@@ -3,6 +3,8 @@
 #include "core/project/input_error.h"
 #include "core/project/parameters.h"
 
+#include <functional>
+
 namespace gpuci {
 
 /// Arithmetic over a case's parameters and the device's facts.
@@ -17,7 +19,12 @@ struct Expression {
     /// Throws InputError for bad syntax, or a name that is not in `known`.
     void validate(const QStringList& known) const;
     QStringList names() const;
+    /// For many evaluations on this thread. It reads each of names() from its place in `places`, and checks nothing.
+    std::function<double()> boundTo(std::vector<const double*> places) const;
 };
+
+/// The number that a parameter's value stands for in an expression, such as 1 for true.
+std::optional<double> numberFor(const QString& value);
 
 /// For text that goes to a compiler: the value if it is arithmetic over `scope`, and otherwise the
 /// text with those names replaced. Text that uses none of them stays as it is.

@@ -91,6 +91,64 @@ private Q_SLOTS:
             QStringList({"A=1 B=x C=d", "A=1 B=y C=d", "A=2 B=x C=c", "A=3"}));
     }
 
+    void conditionsReadValuesAsExpressionsDo()
+    {
+        QCOMPARE(
+            cases("matrix: {A: [2^3, 4, true], B: [8, 1.0], where: [A == B, B < WARP_SIZE]}"), QStringList({"A=2^3 B=8", "A=true B=1.0"}));
+        QCOMPARE(cases("matrix: {A: [1, 2], T: [x], where: [A > 5, T > 0], include: [{A: 7}]}"), QStringList{"A=7"}); // T is never reached
+        VERIFY_CONTAINS(errorIn("benchmarks: [{source: k.cu, matrix: {T: [1, x], where: [T > 0]}}]"), "needs a number, but T is \"x\"");
+        VERIFY_CONTAINS(errorIn("benchmarks: [{source: k.cu, matrix: {A: [1, 0], where: [1 / A]}}]"), "no finite value");
+    }
+
+    void eachDeviceGetsItsOwnCases()
+    {
+        Matrix matrix;
+        matrix.axes = {{"A", {"1", "2", "3"}}};
+        matrix.conditions = {{"A <= CC"}};
+        for (const size_t capability : {1U, 3U, 1U})
+            QCOMPARE(matrix.expand({{"CC", QString::number(capability)}}).size(), capability);
+    }
+
+    void theSearchFindsWhatTryingEveryCombinationDoes()
+    {
+        QVERIFY(rc::check([] {
+            const auto value = [] { return QString(*rc::gen::element("0", "1", "1.0", "2", "3", "2^2", "true")); };
+            const auto someOf = [&](const QStringList& names) {
+                Parameters some;
+                for (const QString& name : names)
+                    if (*rc::gen::arbitrary<bool>())
+                        some.push_back({name, value()});
+                return some;
+            };
+            Matrix matrix;
+            for (const char* name : {"A", "B", "C"})
+                matrix.axes.push_back({name, {value(), value(), value()}});
+            matrix.conditions = {
+                {*rc::gen::element("A + B > C", "C % 2 == 0", "B < CC", "CC", "1")}, {*rc::gen::element("A != 3", "B >= A")}};
+            matrix.exclude = {someOf({"C", "A"}), someOf({"A", "B", "C"}), {{"B", value()}}};
+            matrix.exclude.resize(*rc::gen::element(0U, 1U, 3U));
+            matrix.only = someOf({"B"});
+
+            QStringList expected;
+            QSet<QString> seen;
+            for (int i = 0; i < 27; ++i) {
+                const Parameters each{
+                    {"A", matrix.axes[0].values[i / 9]}, {"B", matrix.axes[1].values[i / 3 % 3]}, {"C", matrix.axes[2].values[i % 3]}};
+                Parameters scope = each;
+                scope.push_back({"CC", "2"});
+                if (agree(matrix.only, each) && !seen.contains(identity(each))
+                    && std::ranges::all_of(matrix.conditions, [&](const Expression& condition) { return condition.evaluate(scope) != 0; })
+                    && std::ranges::none_of(matrix.exclude, [&](const Parameters& excluded) { return agree(excluded, each); }))
+                    expected << describe(each);
+                seen << identity(each);
+            }
+            QStringList found;
+            for (const Parameters& each : matrix.expand({{"CC", "2"}}))
+                found << describe(each);
+            RC_ASSERT(found.join('\n').toStdString() == expected.join('\n').toStdString());
+        }));
+    }
+
     void doesNotRepeatAVariantForParametersItIgnores()
     {
         QCOMPARE(cases("matrix: {N: [1], T: [8, 16]}, args: {n: N}, block: T, variants: {lib: {call: f}, own: {kernel: 'k<T>'}}"),
