@@ -1,5 +1,6 @@
 #include "core/compare/matching.h"
 
+#include "core/import/import.h"
 #include "core/stats/inference.h"
 #include "remote/text.h"
 
@@ -50,10 +51,12 @@ std::vector<std::pair<const char*, QString>> causesIn(const CaseResult& row)
 {
     const Code& code = row.code;
     const Device& device = row.device;
+    // Google Benchmark tells a card from another only by its host.
+    const QString card = device.backend == "google-benchmark" && !device.machine.isEmpty() ? "on " + device.machine : device.uuid;
     return {{"code", code.hash}, {"source", code.sourceHash}, {"flags", code.hash.isEmpty() || !code.flags.isEmpty() ? code.flags : "none"},
         {"registers", shown(code.registers)}, {"spills", shown(code.spillBytes, " B")}, {"shared memory", shown(code.sharedBytes, " B")},
         {"occupancy", shown(code.occupancy ? std::optional(100 * *code.occupancy) : std::nullopt, "%")}, {"launch", row.launch},
-        {"device", device.name}, {"card", device.uuid}, {"multiprocessors", shown(device.multiprocessors)},
+        {"device", device.name}, {"card", card}, {"multiprocessors", shown(device.multiprocessors)},
         {"memory", shown(device.memoryBytes ? std::optional(*device.memoryBytes / (1 << 30)) : std::nullopt, " GiB")},
         {"power limit", shown(device.powerLimitWatts, " W")}, {"clock", shown(meanClock(row), " MHz")}, {"driver", device.driver},
         {"compiler", device.compiler}};
@@ -135,6 +138,10 @@ QString whyNotComparable(const CaseResult& before, const CaseResult& after)
             before.error.section('\n', 0, 4));
     if (before.device.name != after.device.name)
         return text("the baseline ran on {}, and this on {}", before.device.name, after.device.name);
+    if (const QString hosts = unlikeHosts(before.device, after.device); !hosts.isEmpty())
+        return text(
+            "the baseline and this come from two hosts, {}. If only the GPU counts and it is the same, import both with --device NAME.",
+            hosts);
     if (differ(shown(before.device.multiprocessors), shown(after.device.multiprocessors)))
         return text(
             "the device had {} multiprocessors, and now has {}", shown(before.device.multiprocessors), shown(after.device.multiprocessors));

@@ -7,6 +7,7 @@
 #include <QFileInfo>
 #include <QJsonDocument>
 #include <QRegularExpression>
+#include <QSet>
 #include <QStringDecoder>
 #include <cmath>
 
@@ -61,17 +62,32 @@ std::vector<CaseResult> rowsOf(const QJsonObject& file, const QString& path)
         throw InputError({path}, "it holds no benchmark. Did a filter match nothing?");
 
     // Both tools let two benchmarks have one name. They must not pass for two processes of one.
+    QSet<QString> taken;
+    for (const CaseResult& row : rows)
+        taken << keyOf(row);
     QHash<QString, int> seen;
     for (CaseResult& row : rows) {
         refuseInvalidTimes(row);
-        if (const int count = ++seen[keyOf(row)]; count > 1)
-            row.benchmark += text(" ({})", count);
+        const QString name = row.benchmark;
+        const QString key = keyOf(row);
+        // A third may really be called "copy (2)".
+        for (int count = ++seen[key]; count > 1; count = ++seen[key]) {
+            row.benchmark = text("{} ({})", name, count);
+            if (!taken.contains(keyOf(row)))
+                break;
+        }
     }
     return rows;
 }
 
 void addProcess(CaseResult& row, CaseResult more)
 {
+    if (const QString hosts = unlikeHosts(row.device, more.device); !hosts.isEmpty())
+        throw InputError(text("the files hold {} from two hosts, {}. Import each host's files on their own; or, if only the GPU "
+                              "counts and it is the same, name it with --device.",
+            row.label(), hosts));
+    if (row.device.arch.isEmpty() && row.device.machine.isEmpty())
+        row.device = more.device; // so that the next file is held against a host
     if (row.failed() || more.status == Status::Skipped)
         return;
     if (more.failed() || row.status == Status::Skipped) {
@@ -104,6 +120,20 @@ void rename(std::vector<CaseResult>& rows, const ImportNames& names)
 }
 
 } // namespace
+
+QString unlikeHosts(const Device& a, const Device& b)
+{
+    if (a.name != unnamedDevice || b.name != unnamedDevice)
+        return {};
+    // A host's name changes with every CI runner, so it counts only where the hardware is not known.
+    const bool described = !a.arch.isEmpty() && !b.arch.isEmpty();
+    if (described ? a.arch == b.arch : a.machine == b.machine || a.machine.isEmpty() || b.machine.isEmpty())
+        return {};
+    const auto words = [](const Device& device) {
+        return (device.machine.isEmpty() ? "an unnamed host" : device.machine) + (device.arch.isEmpty() ? "" : " (" + device.arch + ')');
+    };
+    return words(a) + " and " + words(b);
+}
 
 std::vector<CaseResult> importRows(const QString& path)
 {

@@ -12,6 +12,13 @@ std::vector<CaseResult> importRows(const QString& path);
 /// Adds the rows of a further process to those of the earlier ones. A row that failed in any has failed.
 void addProcesses(std::vector<CaseResult>& rows, std::vector<CaseResult> more);
 
+/// The device of a file that names none.
+inline constexpr auto unnamedDevice = "unnamed device";
+
+/// Where no device is named, the host is all there is to go by. Says which the two are, as
+/// "laptop (2 CPUs) and server (64 CPUs)", unless they may pass for one.
+QString unlikeHosts(const Device& a, const Device& b);
+
 /// What to call a machine that the files name badly or not at all.
 struct ImportNames {
     QString target;

@@ -1,3 +1,4 @@
+#include "core/import/import.h"
 #include "core/import/readers.h"
 #include "core/project/input_error.h"
 #include "core/stats/inference.h"
@@ -33,7 +34,7 @@ Device deviceFrom(const QJsonObject& entry)
 {
     Device device;
     device.gpu = !entry.isEmpty();
-    device.name = entry["name"].toString(device.gpu ? "unnamed device" : "CPU");
+    device.name = entry["name"].toString(device.gpu ? unnamedDevice : "CPU");
     device.backend = device.gpu ? "cuda" : "nvbench";
     if (const auto version = numberIn(entry["sm_version"]))
         device.arch = text("sm_{:.0f}", *version / 10);

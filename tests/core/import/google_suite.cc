@@ -26,4 +26,13 @@ static void broken(benchmark::State& state)
 }
 BENCHMARK(broken);
 
+static void twin(benchmark::State& state, double seconds)
+{
+    for (auto _ : state)
+        state.SetIterationTime(seconds);
+}
+BENCHMARK_CAPTURE(twin, a, 1.0)->UseManualTime()->Iterations(1);
+BENCHMARK_CAPTURE(twin, a, 2.0)->UseManualTime()->Iterations(1);
+BENCHMARK_CAPTURE(twin, a, 3.0)->UseManualTime()->Iterations(1);
+
 BENCHMARK_MAIN();

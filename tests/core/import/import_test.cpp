@@ -63,6 +63,36 @@ try {
     return error.what();
 }
 
+QJsonObject entry(const QString& name, double time, QJsonObject more = {})
+{
+    for (const auto& [key, value] :
+        {std::pair<QString, QJsonValue>{"name", name}, {"real_time", time}, {"iterations", 9}, {"time_unit", "s"}})
+        if (!more.contains(key))
+            more[key] = value;
+    return more;
+}
+
+QByteArray google(const QJsonArray& entries, const QJsonObject& context = {})
+{
+    return QJsonDocument({{"context", context}, {"benchmarks", entries}}).toJson();
+}
+
+/// Each row's name and samples.
+QString rowsIn(const QJsonArray& entries)
+{
+    const Sandbox box;
+    box.write("a.json", google(entries));
+    if (QString error = errorOf({box.path("a.json")}); error != "no error")
+        return error;
+    QStringList rows;
+    for (const CaseResult& row : importRows(box.path("a.json"))) {
+        rows << row.benchmark + ':';
+        for (const double sample : row.metrics.at(0).processes.at(0))
+            rows.last() += text(" {:g}", sample);
+    }
+    return rows.join("; ");
+}
+
 bool near(double value, double expected)
 {
     return std::abs((value / expected) - 1) < 2e-3;
@@ -114,6 +144,95 @@ private Q_SLOTS:
         const auto rows = importRows(googleFile(box, "a.json", {"--benchmark_repetitions=3", "--benchmark_report_aggregates_only=true"}));
         QCOMPARE(rows.size(), 2U);
         QVERIFY(near(rows.front().metrics.front().value(), 1e-6));
+    }
+
+    void oldFilesTellStatisticsByName()
+    {
+        const QJsonObject none{{"iterations", 0}};
+        QCOMPARE(rowsIn({entry("f", 1), entry("f", 3), entry("f_mean", 2), entry("f_median", 2), entry("f_stddev", 1), entry("f_cv", 0.5),
+                     entry("f_max", 3), QJsonObject{{"name", "f_BigO"}, {"big_o", "N"}}, QJsonObject{{"name", "f_RMS"}, {"rms", 0.1}},
+                     entry("f_fast", 4), entry("f_fast", 6), entry("f_fast_mean", 5), entry("f_fast_stddev", 0, none)}),
+            "f: 1 3; f_fast: 4 6");
+        QCOMPARE(rowsIn({entry("f_mean", 3), entry("f_median", 2), entry("f_stddev", 1), entry("g_mean", 5), entry("g_stddev", 1, none)}),
+            "f: 2; g: 5");
+        QCOMPARE(rowsIn({QJsonObject{{"name", "f"}, {"iterations", 9}, {"real_time", 25}}}), "f: 2.5e-08");
+
+        // Benchmarks that really have such names.
+        QCOMPARE(rowsIn({entry("f", 1), entry("f_mean", 2), entry("f_RMS", 3)}), "f: 1; f_mean: 2; f_RMS: 3");
+        QCOMPARE(rowsIn({entry("f_mean", 1), entry("f_stddev", 2, {{"iterations", 5}})}), "f_mean: 1; f_stddev: 2");
+        QCOMPARE(rowsIn({entry("f_mean", 1), entry("f_mean", 3), entry("f_mean_mean", 2), entry("f_mean_stddev", 1)}), "f_mean: 1 3");
+    }
+
+    void namesakesAreNoRepetitions()
+    {
+        const auto repetition = [](double time, int index) {
+            return entry("f", time, {{"run_type", "iteration"}, {"repetition_index", index}});
+        };
+        const auto median = [](double time) {
+            return entry("f_median", time, {{"run_type", "aggregate"}, {"run_name", "f"}, {"aggregate_name", "median"}});
+        };
+        QCOMPARE(rowsIn({entry("f", 1), entry("f", 9), entry("f (2)", 5)}), "f: 1; f (3): 9; f (2): 5");
+        QCOMPARE(rowsIn({entry("f", 1), entry("f", 1), entry("f_mean", 1), entry("f_stddev", 0), entry("f", 9), entry("f", 9),
+                     entry("f_mean", 9), entry("f_stddev", 0)}),
+            "f: 1 1; f (2): 9 9");
+        QCOMPARE(rowsIn({repetition(1, 0), repetition(8, 0), repetition(9, 1), median(8.5)}), "f: 1; f (2): 8 9");
+        QCOMPARE(rowsIn({median(1), median(9)}), "f: 1; f (2): 9");
+        // As version 1.5.4 interleaves them.
+        QCOMPARE(rowsIn({repetition(1, 0), repetition(2, 0), median(1.5), repetition(8, 0), repetition(9, 0), median(8.5)}),
+            "f: 1 2; f (2): 8 9");
+        VERIFY_CONTAINS(rowsIn({repetition(1, 0), repetition(9, 0), repetition(1, 1), repetition(9, 1)}), "Rename one");
+    }
+
+    void interleavingDoesNotRenumberNamesakes()
+    {
+        const Sandbox box;
+        for (int i = 0; i < 8; ++i) {
+            const auto rows = importRows(googleFile(
+                box, "a.json", {"--benchmark_filter=twin", "--benchmark_repetitions=2", "--benchmark_enable_random_interleaving=true"}));
+            QStringList found;
+            for (const CaseResult& row : rows)
+                found << text("{} {:g}", row.benchmark, row.metrics.front().value());
+            QCOMPARE(found, QStringList({"twin/a/manual_time 1", "twin/a/manual_time (2) 2", "twin/a/manual_time (3) 3"}));
+        }
+    }
+
+    void anotherHostIsNotComparable()
+    {
+        const Sandbox box;
+        int written = 0;
+        const auto from = [&](const QString& host, int cpus, int cacheBytes = 32768) {
+            QJsonObject context{{"host_name", host}};
+            if (cpus > 0) {
+                context["num_cpus"] = cpus;
+                context["caches"] = QJsonArray{QJsonObject{{"type", "Data"}, {"level", 1}, {"size", cacheBytes}}};
+            }
+            QStringList arguments{"import"};
+            for (int i = 0; i < 3; ++i) {
+                arguments << text("{}.json", ++written);
+                box.write(arguments.last(), google({entry("f", 1 + (written * 1e-6))}, context));
+            }
+            return arguments;
+        };
+        const QStringList gate{"--baseline", "main"};
+        COMPARE_EXIT(box.run(from("laptop", 2) + QStringList{"--save-baseline", "main"}), 0);
+        for (const QStringList& other : {from("server", 64), from("server", 2, 49152), from("server", 0)}) {
+            const Finished refused = box.run(other + gate);
+            COMPARE_EXIT(refused, 4);
+            for (const char* word : {"laptop (2 CPUs, L1 32 KiB)", "server", "--device"})
+                VERIFY_CONTAINS(refused.text.simplified(), word);
+        }
+        COMPARE_EXIT(box.run(from("laptop", 0) + gate), 0);
+        COMPARE_EXIT(box.run(from("laptop", 2, 32'000'000) + gate), 0); // an older library's way to write 32 KiB
+        const Finished alike = box.run(from("runner", 2) + gate);
+        COMPARE_EXIT(alike, 0);
+        VERIFY_CONTAINS(alike.text, "on laptop -> on runner");
+
+        const QStringList mixed = from("laptop", 2) + from("server", 64).mid(1);
+        VERIFY_CONTAINS(box.run(mixed).text.simplified(), "from two hosts, laptop");
+        COMPARE_EXIT(box.run(mixed), 2);
+        COMPARE_EXIT(box.run(from("laptop", 2) + from("runner", 2).mid(1)), 0);
+        COMPARE_EXIT(box.run(mixed + QStringList{"--device", "H100", "--save-baseline", "named"}), 0);
+        COMPARE_EXIT(box.run(from("server", 64) + QStringList{"--device", "H100", "--baseline", "named"}), 0);
     }
 
     void anErrorFailsTheImport()
