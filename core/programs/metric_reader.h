@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/project/program.h"
+#include "core/project/quantity.h"
+#include "core/words/units.h"
 
 #include <QHash>
 
@@ -26,11 +28,19 @@ public:
 
 private:
     std::optional<double> valueIn(const QRegularExpressionMatch& match, const QString& line);
+    std::optional<Quantity> quantityIn(const QRegularExpressionMatch& match, const QString& line, qsizetype start);
+    QString unitOf(const QRegularExpressionMatch& match, const QString& captured, const UnitAfter& after) const;
+    std::optional<Conversion> conversionFrom(const QString& printed) const;
+    bool spells(const QString& unit) const;
+    std::nullopt_t refuse(const QString& reason, const QString& line, qsizetype start);
 
     const MetricSpec& m_spec;
+    QString m_pattern; ///< Its words, without escapes.
+    bool m_readsUnits = true; ///< An empty group, (?<unit>), says that what follows the number is no unit.
     QStringList m_parameters;
     int m_valueGroup = 0;
     QString m_unit;
+    QHash<QString, Conversion> m_conversions; ///< From each unit that was printed.
     std::vector<std::pair<Parameters, Samples>> m_rows;
     QHash<QString, size_t> m_positions;
     size_t m_kept = 0;

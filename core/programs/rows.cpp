@@ -2,6 +2,8 @@
 
 #include "core/words/units.h"
 
+#include <cmath>
+
 namespace gpuci {
 namespace {
 
@@ -22,11 +24,14 @@ QString addTo(CaseResult& row, const CaseResult& found)
         const auto again = std::ranges::find(found.metrics, metric.name, &Metric::name);
         if (again == found.metrics.end())
             return text("only its first process gave the metric {} for {}", metric.name, row.label());
-        const auto factor = conversionFactor(again->unit, metric.unit);
-        if (!factor)
+        const auto convert = conversion(again->unit, metric.unit);
+        if (!convert)
             return text("the metric {} was in \"{}\", and then in \"{}\"", metric.name, metric.unit, again->unit);
-        for (double& sample : metric.processes.emplace_back(again->processes.front()))
-            sample *= *factor;
+        for (double& sample : metric.processes.emplace_back(again->processes.front())) {
+            sample = (*convert)(sample);
+            if (!std::isfinite(sample))
+                return text("the metric {} was in \"{}\", and has no finite value in \"{}\"", metric.name, again->unit, metric.unit);
+        }
     }
     return {};
 }

@@ -31,6 +31,7 @@ struct MetricSpec {
     std::optional<QRegularExpression> pattern; ///< Without one, it is the wall time.
     QString file; ///< Searched in place of the output.
     Take take = Take::Each;
+    bool betterIsStated = false; ///< Otherwise it follows from the unit, which may be known only once it is printed.
 
     /// The pattern's named groups, but for `value` and `unit`.
     QStringList parameters() const;

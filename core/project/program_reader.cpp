@@ -106,12 +106,12 @@ void readReference(const Node& node, Metric& metric)
     if (!reference || reference->value == 0)
         throw InputError(node.where, text("reference must be a number other than 0, such as 7.92 or 42ms, but is \"{}\"", node.value));
     if (metric.unit.isEmpty())
-        metric.unit = reference->unit;
-    const auto factor = conversionFactor(reference->unit.isEmpty() ? metric.unit : reference->unit, metric.unit);
-    if (!factor)
+        metric.unit = withoutMultiple(reference->unit);
+    const auto convert = reference->unit.isEmpty() ? Conversion() : conversionOfPrinted(reference->unit, metric.unit);
+    if (!convert)
         throw InputError(
             node.where, text("the reference is in {}, which cannot be converted to the unit {}", reference->unit, metric.unit));
-    metric.reference = reference->value * *factor;
+    metric.reference = (*convert)(reference->value);
 }
 
 MetricSpec readMetric(const Node& node, const BuildSpec& build, const QStringList& parameters, QStringList& warnings)
@@ -131,7 +131,9 @@ MetricSpec readMetric(const Node& node, const BuildSpec& build, const QStringLis
         fields.read("take", [](const Node& each) { return asChoice(each, {"each", "first", "last", "all"}); }).value_or(0));
     metric.counter = kind == Kind::Counter;
     metric.unit = fields.read("unit", asText).value_or(spec.pattern ? "" : "s");
-    metric.better = static_cast<Better>(fields.read("better", [](const Node& each) { return asChoice(each, betterNames); }).value_or(0));
+    const auto better = fields.read("better", [](const Node& each) { return static_cast<Better>(asChoice(each, betterNames)); });
+    metric.better = better.value_or(Better::Lower);
+    spec.betterIsStated = better.has_value();
     metric.threshold = fields.read("threshold", asPercent);
     if (const Node* reference = fields.find("reference"))
         readReference(*reference, metric);
