@@ -57,7 +57,7 @@ Cell relative(const Figure& figure, bool asFactor)
     if (!ratio.low || !ratio.high || ratio.low == ratio.high)
         return {words};
     const QString interval = low && high ? text("{} to {}", shown(*low), shown(*high)) : "over " + shown(1 / *ratio.high);
-    return {text("{} ({}{})", words, interval, ratio.low <= 1 && ratio.high >= 1 ? ", a tie" : "")};
+    return {text("{} ({}{})", words, interval, isTie(ratio) ? ", a tie" : "")};
 }
 
 Cell place(const Rank& rank)

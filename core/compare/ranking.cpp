@@ -1,5 +1,6 @@
 #include "core/compare/ranking.h"
 
+#include "core/compare/compare.h"
 #include "core/stats/inference.h"
 #include "core/words/units.h"
 
@@ -63,38 +64,72 @@ std::optional<Estimate> ratioOf(const Metric& metric, const Metric& yardstick)
     return ratio;
 }
 
-bool clearlyApart(const Samples& a, const Samples& b, size_t rivals)
+enum class Gap { Clear, Close, Unknown };
+
+Gap gapBetween(const Samples& a, const Samples& b, size_t rivals)
 {
     if (std::min(a.size(), b.size()) < 2)
-        return false;
+        return Gap::Unknown;
     const stats::Change change = stats::independentChange(a, b);
-    return std::abs(change.estimate) > smallestLead && change.p * static_cast<double>(rivals) < 0.05;
+    if (std::abs(change.estimate) > smallestLead && change.p * static_cast<double>(rivals) < 0.05)
+        return Gap::Clear;
+    return std::abs(change.estimate) + change.margin(0.95) <= defaultThreshold ? Gap::Close : Gap::Unknown;
+}
+
+struct Rival {
+    size_t row;
+    Samples values;
+};
+
+/// The rivals come best first. Each is held against the last one that stood clear of those before it.
+void givePlaces(const std::vector<Rival>& rivals, std::vector<Rank>& ranks)
+{
+    const auto gap = [&](size_t a, size_t b) { return gapBetween(rivals[a].values, rivals[b].values, rivals.size() - 1); };
+    std::vector<bool> unsure(rivals.size());
+    size_t leader = 0;
+    ranks[rivals.front().row].place = 1;
+    for (size_t position = 1; position < rivals.size(); ++position) {
+        const Gap toLeader = gap(leader, position);
+        // A noisy row far down the list may still be the best.
+        const bool mayBeBest = leader > 0 && gap(0, position) == Gap::Unknown;
+        unsure[0] = unsure[0] || mayBeBest;
+        if (toLeader == Gap::Unknown || mayBeBest) {
+            unsure[leader] = true;
+            continue;
+        }
+        if (toLeader == Gap::Clear)
+            leader = position;
+        else
+            ranks[rivals[position].row].tied = ranks[rivals[leader].row].tied = true;
+        ranks[rivals[position].row].place = static_cast<int>(leader) + 1;
+    }
+    for (size_t position = 0; position < rivals.size(); ++position)
+        if (Rank& rank = ranks[rivals[position].row]; unsure[position] && !rank.tied)
+            rank.place = 0;
 }
 
 std::vector<Rank> rank(const std::vector<CaseResult>& rows, const std::function<QString(size_t)>& groupOf)
 {
     QHash<QString, std::vector<size_t>> groups;
-    std::vector<Samples> values(rows.size());
-    for (size_t i = 0; i < rows.size(); ++i) {
-        if (const QString group = measured(rows[i]) ? groupOf(i) : QString(); !group.isEmpty()) {
+    for (size_t i = 0; i < rows.size(); ++i)
+        if (const QString group = measured(rows[i]) ? groupOf(i) : QString(); !group.isEmpty())
             groups[group].push_back(i);
-            values[i] = rows[i].metrics.front().processValues();
-        }
-    }
     std::vector<Rank> ranks(rows.size());
-    for (std::vector<size_t>& group : groups) {
-        if (group.size() < 2)
+    for (const std::vector<size_t>& group : groups) {
+        // A program's rows are in whichever unit each printed.
+        const Metric& first = rows[group.front()].metrics.front();
+        std::vector<Rival> rivals;
+        for (const size_t i : group) {
+            if (const auto convert = conversion(rows[i].metrics.front().unit, first.unit)) {
+                Samples& values = rivals.emplace_back(i, rows[i].metrics.front().processValues()).values;
+                std::ranges::transform(values, values.begin(), *convert);
+            }
+        }
+        if (rivals.size() < std::max<size_t>(group.size(), 2))
             continue;
         std::ranges::sort(
-            group, {}, [&](size_t i) { return stats::mean(values[i]) * (rows[i].metrics.front().better == Better::Lower ? 1 : -1); });
-        size_t leader = 0;
-        for (size_t position = 0; position < group.size(); ++position) {
-            if (position > 0 && clearlyApart(values[group[leader]], values[group[position]], group.size() - 1))
-                leader = position;
-            ranks[group[position]].place = static_cast<int>(leader) + 1;
-            if (leader != position)
-                ranks[group[position]].tied = ranks[group[leader]].tied = true;
-        }
+            rivals, {}, [&](const Rival& rival) { return stats::mean(rival.values) * (first.better == Better::Lower ? 1 : -1); });
+        givePlaces(rivals, ranks);
     }
     return ranks;
 }
@@ -113,6 +148,11 @@ void addRelatives(std::vector<CaseResult>& rows)
                 metric.relative = ratioOf(metric, *other);
         }
     }
+}
+
+bool isTie(const Estimate& ratio)
+{
+    return ratio.low >= 1 - defaultThreshold && ratio.low <= 1 && ratio.high >= 1 && ratio.high <= 1 + defaultThreshold;
 }
 
 std::vector<Rank> rankRivals(const std::vector<CaseResult>& rows)

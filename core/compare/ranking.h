@@ -7,9 +7,12 @@ namespace gpuci {
 /// Gives each variant its time over its yardstick's, on the same device and at the same size.
 void addRelatives(std::vector<CaseResult>& rows);
 
+/// Whether the interval of such a ratio shows the two to be close. One that is merely wide shows nothing.
+bool isTie(const Estimate& ratio);
+
 struct Rank {
-    int place = 0; ///< From 1; 0 for a row with no rival.
-    bool tied = false; ///< The place is shared, because the data cannot tell the rows apart.
+    int place = 0; ///< From 1; 0 for a row with no rival, or whose place the data cannot tell.
+    bool tied = false; ///< The place is shared by rows that are shown to be close.
 };
 
 /// For each row, its place among the variants and configurations that solve the same problem on its device.

@@ -335,7 +335,6 @@ private Q_SLOTS:
         QCOMPARE(placesOf(rankRivals(rows)), "3 1= 1= 4");
         addRelatives(rows);
         QVERIFY(near(rows[1].metrics[0].relative.value_or(Estimate()).value, 0.5));
-        QCOMPARE(placesOf(rankRivals({variant("a", {1}), variant("b", {2})})), "1= 1=");
 
         Noise noise(4);
         int crowned = 0;
@@ -345,6 +344,35 @@ private Q_SLOTS:
             crowned += placesOf(rankRivals(rows)).split(' ').contains("1") ? 1 : 0;
         }
         QCOMPARE_LE(crowned, 10);
+    }
+
+    void onlyRowsShownToBeCloseTie()
+    {
+        const auto places = [](const std::vector<Samples>& all) {
+            Rows rows;
+            for (const Samples& processes : all)
+                rows.push_back(scriptedRow("k", processes));
+            return placesOf(rankDevices(rows));
+        };
+        const Samples noisy{0.7, 1.5, 1.1};
+        QCOMPARE(places({{1}, {10}}), "0 0");
+        QCOMPARE(places({{1}, {1}}), "0 0");
+        QCOMPARE(places({steady(1), noisy, steady(5)}), "0 0 3");
+        QCOMPARE(places({steady(1), steady(1.001), noisy}), "1= 1= 0");
+        QCOMPARE(places({steady(0.01), steady(1), Samples{1.05, 1, 1.1, 0.95, 1}}), "1 0 0");
+        QCOMPARE(places({steady(1), steady(2), Samples{0.5, 9}}), "0 0 0");
+
+        QVERIFY(isTie({1.001, 0.995, 1.007}));
+        QVERIFY(!isTie({1.2, 0.7, 1.7}) && !isTie({1.01, 1.005, 1.015}) && !isTie({1}));
+    }
+
+    void ranksConvertUnits()
+    {
+        Rows rows{scriptedRow("k", steady(2)), scriptedRow("k", steady(900))};
+        rows[1].metrics[0].unit = "ms";
+        QCOMPARE(placesOf(rankDevices(rows)), "2 1");
+        rows[1].metrics[0].unit = "GB";
+        QCOMPARE(placesOf(rankDevices(rows)), "0 0");
     }
 
     void devicesAreRanked()

@@ -258,7 +258,9 @@ std::vector<Column> listColumns(const Digest& digest, const Grid& grid, const Lo
             return each.figure->speed ? Cell{text("{:.1f}%", 100 * each.figure->speed->value), each.figure->speed->value} : Cell();
         });
     if (any([](const Entry& each) { return each.row->amongRivals.place > 0; }))
-        add("Rank", Kind::Words, "Among the variants that solve the same problem on that GPU. Those that noise could swap are tied.",
+        add("Rank", Kind::Words,
+            "Among the variants that solve the same problem on that GPU. Those shown to be close are tied, and those that noise could swap "
+            "have no rank.",
             [](const Entry& each) {
                 const QString words = placeWords(each.row->amongRivals, each);
                 return words.isEmpty() ? Cell() : Cell{words, each.row->amongRivals.place};
