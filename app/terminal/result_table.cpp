@@ -74,7 +74,7 @@ Cells verdict(const Metric& metric)
     if (!metric.comparison)
         return Cells(static_cast<size_t>(verdictHeadings.size()));
     const Comparison& comparison = *metric.comparison;
-    const Estimate change = comparison.change.value_or(Estimate());
+    const Estimate change = comparison.judgedChange().value_or(Estimate());
     const bool measured = comparison.baselineValue.has_value();
     const QString before = comparison.fixed ? QString() : text("{}+", comparison.baselineProcesses.size());
     return {{measured ? formatValue(comparison.baselineValue.value_or(0), metric.unit) + (comparison.fixed ? " (fixed)" : "") : ""},

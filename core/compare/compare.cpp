@@ -109,7 +109,7 @@ std::optional<Test> prepareTest(
     const Samples a = converted.processValues();
     const Samples b = metric.processValues();
     const auto noTime = [](double value) { return value <= 0; };
-    if (conversionFactor(metric.unit, "s") && (std::ranges::any_of(a, noTime) || std::ranges::any_of(b, noTime))) {
+    if (isTime(metric.unit) && (std::ranges::any_of(a, noTime) || std::ranges::any_of(b, noTime))) {
         comparison.reason = "a time of zero or less is no measurement";
         return std::nullopt;
     }

@@ -51,12 +51,12 @@ std::vector<std::pair<const char*, QString>> causesIn(const CaseResult& row)
 {
     const Code& code = row.code;
     const Device& device = row.device;
-    // Google Benchmark tells a card from another only by its host.
-    const QString card = device.backend == "google-benchmark" && !device.machine.isEmpty() ? "on " + device.machine : device.uuid;
+    // A CI runner's name changes with every job, so it counts only where nothing else tells one machine from another.
+    const QString host = device.backend == "google-benchmark" ? device.machine : QString();
     return {{"code", code.hash}, {"source", code.sourceHash}, {"flags", code.hash.isEmpty() || !code.flags.isEmpty() ? code.flags : "none"},
         {"registers", shown(code.registers)}, {"spills", shown(code.spillBytes, " B")}, {"shared memory", shown(code.sharedBytes, " B")},
         {"occupancy", shown(code.occupancy ? std::optional(100 * *code.occupancy) : std::nullopt, "%")}, {"launch", row.launch},
-        {"device", device.name}, {"card", card}, {"multiprocessors", shown(device.multiprocessors)},
+        {"device", device.name}, {"card", device.uuid}, {"host", host}, {"multiprocessors", shown(device.multiprocessors)},
         {"memory", shown(device.memoryBytes ? std::optional(*device.memoryBytes / (1 << 30)) : std::nullopt, " GiB")},
         {"power limit", shown(device.powerLimitWatts, " W")}, {"clock", shown(meanClock(row), " MHz")}, {"driver", device.driver},
         {"compiler", device.compiler}};

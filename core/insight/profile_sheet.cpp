@@ -104,7 +104,7 @@ private:
             const Comparison* comparison = each.baseline ? nullptr : each.comparison;
             if (comparison == nullptr)
                 return SheetCell();
-            const QString change = comparison->change && comparison->baselineValue ? formatChange(comparison->change->value) : "";
+            const QString change = comparison->change && comparison->baselineValue ? formatChange(comparison->judgedChange()->value) : "";
             return SheetCell{joined({change, verdictWords(*comparison)}, ", "), {}, comparison->verdict == Verdict::Slower};
         });
         add("Of the limit", "Its share of the measured ceiling that binds it on the roofline.", [](const Subject& each) {

@@ -89,9 +89,10 @@ QSet<QString> WorkTree::unmanaged(const QStringList& paths) const
     for (const QString& path : paths) {
         if (m_unmanaged.contains(path))
             continue;
-        const QString file = QFileInfo(m_project, path).canonicalFilePath();
-        m_unmanaged[path] = !file.isEmpty() && !isBeneath(file, m_repository);
-        if (file.isEmpty() || m_unmanaged[path] || file == m_repository)
+        const QFileInfo info(QDir(m_project.canonicalPath()), path);
+        const QString file = info.exists() ? info.canonicalFilePath() : QDir::cleanPath(info.absoluteFilePath());
+        m_unmanaged[path] = !isBeneath(file, m_repository);
+        if (m_unmanaged[path] || file == m_repository)
             continue;
         const QString folder = QFileInfo(file).path();
         if (!repositories.contains(folder))

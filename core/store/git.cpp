@@ -79,7 +79,7 @@ bool GitTree::borrows(const QString& path) const
     const Place place = resolve(fromTop(path));
     const GitTree* inner = place.inSubmodule.isEmpty() ? nullptr : submodule(place.path);
     const bool isFile = inner != nullptr ? inner->m_entries.contains(place.inSubmodule) : m_entries.contains(place.path);
-    return !isFile && namesAt(place).isEmpty() && m_workTree.isUnmanaged(path);
+    return !isFile && namesAt(place).isEmpty() && m_folder.exists(path) && m_workTree.isUnmanaged(path);
 }
 
 QString GitTree::formerPath(const QString& path) const

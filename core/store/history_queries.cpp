@@ -83,7 +83,7 @@ Run History::load(const QString& id, const QString& project)
     if (found.next())
         throw InputError(text("several runs start with {}. Give more of the id.", id));
     loadContents(loaded);
-    if (!loaded.project.isEmpty()) // format 1 did not mark them
+    if (QFileInfo(loaded.project).isDir()) // format 1 did not mark them
         keepPrivate(loaded.files, loaded.project);
     for (QSqlQuery rows = run("SELECT json FROM cases JOIN samples USING (number) WHERE run = ? ORDER BY number", {number}); rows.next();)
         loaded.results.push_back(caseFromJson(qUncompress(rows.value(0).toByteArray()), m_path));

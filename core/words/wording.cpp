@@ -11,7 +11,7 @@ namespace {
 
 bool isOfMachine(const Difference& difference)
 {
-    static const QStringList fields{"card", "multiprocessors", "memory", "power limit", "driver", "compiler"};
+    static const QStringList fields{"card", "host", "multiprocessors", "memory", "power limit", "driver", "compiler"};
     return fields.contains(difference.field);
 }
 

@@ -8,6 +8,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QRandomGenerator>
 
 using namespace gpuci;
 using namespace gpuci::testing;
@@ -287,7 +288,7 @@ private Q_SLOTS:
         constexpr qsizetype applicationByte = 71;
         const QByteArray whole = fixture("history.sqlite");
         const std::vector<std::pair<QByteArray, QString>> files{{QByteArray(5000, 'x'), "damaged"}, {whole.left(6000), "damaged"},
-            {QByteArray(whole).replace(versionByte, 1, "\x02"), "upgrade gpuci-app"},
+            {QByteArray(whole).replace(versionByte, 1, "\x03"), "upgrade gpuci-app"},
             {QByteArray(whole).replace(applicationByte, 1, "x"), "not a gpuci-app history"}};
         for (const auto& [content, message] : files) {
             const Sandbox sandbox;
@@ -325,10 +326,37 @@ private Q_SLOTS:
         VERIFY_CONTAINS(sandbox.run({"baseline", "show", "main"}).text, "it can run again from scale.cl");
     }
 
-    void aHistoryOfFormat1OpensWhole()
+    void aFileIsStoredOnce()
     {
         const Sandbox sandbox;
-        writeFile(historyOf(sandbox), fixture("history.sqlite"));
+        QByteArray noise(1 << 20, 0);
+        QRandomGenerator(1).fillRange(reinterpret_cast<quint32*>(noise.data()), noise.size() / 4);
+        sandbox.write("input", noise);
+        sandbox.write("gpuci.yml", "benchmarks: [{name: a, files: input, run: 'true'}]");
+        for (int run = 0; run < 3; ++run)
+            COMPARE_EXIT(sandbox.test(), 0);
+        QCOMPARE_LT(QFileInfo(historyOf(sandbox)).size(), 2 * noise.size());
+        QCOMPARE(sandbox.results({"history", "export"}).run.files.at(0).content, noise);
+
+        sandbox.write("input", "small");
+        COMPARE_EXIT(sandbox.test(), 0);
+        COMPARE_EXIT(sandbox.run({"history", "prune", "--keep", "1"}), 0);
+        QCOMPARE_LT(QFileInfo(historyOf(sandbox)).size(), noise.size() / 2);
+        QCOMPARE(sandbox.results({"history", "export"}).run.files.at(0).content, "small");
+    }
+
+    void aHistoryOfEachFormatOpensWhole_data()
+    {
+        QTest::addColumn<QString>("file");
+        QTest::newRow("1") << "history.sqlite";
+        QTest::newRow("2") << "../format-2/history.sqlite";
+    }
+
+    void aHistoryOfEachFormatOpensWhole()
+    {
+        QFETCH(QString, file);
+        const Sandbox sandbox;
+        writeFile(historyOf(sandbox), fixture(file));
         QCOMPARE(runsIn(sandbox).size(), 2U);
         VERIFY_CONTAINS(sandbox.run({"history", "show", "--all-projects"}).text, "scale N=4096");
         const Run expected = runFromJson(fixture("result.json"), "result.json");

@@ -127,7 +127,7 @@ Cell changeCell(const Entry& entry)
     const Comparison* comparison = entry.comparison();
     if (comparison == nullptr || !comparison->change || !comparison->baselineValue)
         return {};
-    return {formatChange(comparison->change->value), entry.worsening(),
+    return {formatChange(comparison->judgedChange()->value), entry.worsening(),
         comparison->verdict == Verdict::Same ? Tone::Faint : toneOf(comparison->verdict)};
 }
 
