@@ -30,9 +30,10 @@ Elf Elf::parse(const QByteArray& file)
     const auto header = table<Elf64_Ehdr>(slice(file, 0, sizeof(Elf64_Ehdr)));
     if (header.empty() || !file.startsWith(ELFMAG))
         return elf;
+    elf.flags = header[0].e_flags;
     const auto sections = table<Elf64_Shdr>(slice(file, header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr)));
     for (const Elf64_Shdr& section : sections)
-        elf.sections.push_back({{}, (section.sh_flags & SHF_ALLOC) != 0, section.sh_size,
+        elf.sections.push_back({{}, section.sh_type, section.sh_flags, section.sh_addralign, section.sh_size, section.sh_link,
             section.sh_type == SHT_NOBITS ? QByteArray() : slice(file, section.sh_offset, section.sh_size)});
 
     const auto nameIn = [&](size_t strings, qsizetype offset) {
@@ -40,12 +41,21 @@ Elf Elf::parse(const QByteArray& file)
         return offset < names.size() ? QString::fromUtf8(names.constData() + offset) : QString();
     };
     for (size_t i = 0; i < sections.size(); ++i) {
-        elf.sections[i].name = nameIn(header[0].e_shstrndx, sections[i].sh_name);
-        if (sections[i].sh_type != SHT_SYMTAB)
-            continue;
-        for (const Elf64_Sym& symbol : table<Elf64_Sym>(elf.sections[i].content))
-            if (const int type = ELF64_ST_TYPE(symbol.st_info); symbol.st_shndx != SHN_UNDEF && type != STT_SECTION && type != STT_FILE)
-                elf.symbols.push_back({nameIn(sections[i].sh_link, symbol.st_name), type == STT_FUNC});
+        Section& section = elf.sections[i];
+        section.name = nameIn(header[0].e_shstrndx, sections[i].sh_name);
+        if (section.type == SHT_SYMTAB || section.type == SHT_DYNSYM)
+            for (const Elf64_Sym& symbol : table<Elf64_Sym>(section.content))
+                section.symbols.push_back({nameIn(section.link, symbol.st_name), static_cast<quint8>(ELF64_ST_TYPE(symbol.st_info)),
+                    symbol.st_other, symbol.st_shndx, symbol.st_value, symbol.st_size});
+        if (section.type == SHT_RELA)
+            for (const Elf64_Rela& entry : table<Elf64_Rela>(section.content))
+                section.relocations.push_back({entry.r_offset, ELF64_R_TYPE(entry.r_info), ELF64_R_SYM(entry.r_info), entry.r_addend});
+        if (section.type == SHT_REL)
+            for (const Elf64_Rel& entry : table<Elf64_Rel>(section.content))
+                section.relocations.push_back({entry.r_offset, ELF64_R_TYPE(entry.r_info), ELF64_R_SYM(entry.r_info), 0});
+        if (section.type == SHT_SYMTAB)
+            std::ranges::copy_if(section.symbols, std::back_inserter(elf.symbols),
+                [](const Symbol& symbol) { return symbol.section != SHN_UNDEF && symbol.type != STT_SECTION && symbol.type != STT_FILE; });
     }
     return elf;
 }
