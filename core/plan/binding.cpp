@@ -2,6 +2,7 @@
 
 #include "kernels/harness/elements.h"
 
+#include <QRegularExpression>
 #include <QtEndian>
 
 namespace gpuci {
@@ -145,6 +146,12 @@ private:
             argument.bytes.resize(sizeof(void*));
             return argument;
         }
+        static const QRegularExpression imageOrSampler(R"(\b(image[123]d\w*|sampler)_t$)");
+        if (m_isKernel && m_variant.backend == Backend::OpenCl && parameter.type.contains(imageOrSampler))
+            throw InputError(m_variant.where,
+                text("cannot make a value for {} ({}): OpenCL images and samplers are not supported. Time a host program that makes "
+                     "them, with run in gpuci.yml.",
+                    parameter.name, parameter.type));
         if (parameter.element == Element::Opaque)
             throw InputError(m_variant.where,
                 text("cannot make a value for {} ({}), which is passed by value. {}", parameter.name, parameter.type,
@@ -375,6 +382,8 @@ Binding bind(const Loaded& loaded, const Variant& variant, const Parameters& sco
 
 harness::Buffer bufferFromFile(const DataFile& file, const QString& name, Element element, const Location& where)
 {
+    if (!file.layout.onlyBytes.isEmpty() && element != Element::U8 && element != Element::I8)
+        throw InputError(where, text("{} holds {}, but {}", name, elementName(element), file.layout.onlyBytes));
     const Element stored = element == Element::Opaque ? element : file.layout.element.value_or(element);
     if (file.layout.bytes == 0 || file.layout.bytes % sizeOf(stored) != 0)
         throw InputError(
