@@ -46,6 +46,17 @@ bool agentAnswers(int socket, const std::stop_token& stop)
     return true;
 }
 
+/// As with ssh, it is no error if the server's AcceptEnv does not name it.
+void offerVariable(Session& session, LIBSSH2_CHANNEL* channel, const Variable& variable)
+{
+    const QByteArray name = variable.name.toUtf8();
+    const QByteArray value = variable.value.toUtf8();
+    session.complete([&] {
+        return libssh2_channel_setenv_ex(
+            channel, name.constData(), static_cast<unsigned>(name.size()), value.constData(), static_cast<unsigned>(value.size()));
+    });
+}
+
 /// The session frees the channel.
 class ChannelStream : public Stream {
 public:
@@ -203,10 +214,13 @@ void Session::wait(std::chrono::milliseconds patience)
         throw Silence(text("the connection has been silent for {} s. Check the network and the machine.", longestSilence.count()));
 }
 
-std::unique_ptr<Stream> execute(std::unique_ptr<Session> session, const QString& command)
+std::unique_ptr<Stream> execute(std::unique_ptr<Session> session, const QString& command, const std::vector<Variable>& variables)
 {
     const QByteArray bytes = command.toUtf8();
     LIBSSH2_CHANNEL* channel = session->complete([&] { return libssh2_channel_open_session(session->get()); });
+    if (channel != nullptr)
+        for (const Variable& variable : variables)
+            offerVariable(*session, channel, variable);
     if (channel == nullptr || libssh2_channel_handle_extended_data2(channel, LIBSSH2_CHANNEL_EXTENDED_DATA_MERGE) != 0
         || session->complete(
                [&] { return libssh2_channel_process_startup(channel, "exec", 4, bytes.constData(), static_cast<unsigned>(bytes.size())); })

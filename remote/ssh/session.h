@@ -61,7 +61,7 @@ private:
 };
 
 /// Both take over the session and end it with the stream.
-std::unique_ptr<Stream> execute(std::unique_ptr<Session> session, const QString& command);
+std::unique_ptr<Stream> execute(std::unique_ptr<Session> session, const QString& command, const std::vector<Variable>& variables);
 std::unique_ptr<Stream> tunnel(std::unique_ptr<Session> session, const QString& host, int port);
 
 } // namespace gpuci::remote

@@ -5,6 +5,7 @@
 
 #include <QDir>
 #include <QFileInfo>
+#include <QProcessEnvironment>
 #include <QRegularExpression>
 #include <QSysInfo>
 #include <map>
@@ -119,6 +120,19 @@ QString agentSocket(const Directives& directives)
     return directives.value("identityagent");
 }
 
+std::vector<Variable> variablesToSend(const Directives& directives)
+{
+    std::vector<Variable> variables;
+    const QProcessEnvironment ours = QProcessEnvironment::systemEnvironment();
+    for (const QString& pattern : directives.all("sendenv"))
+        for (const QString& name : ours.keys().filter(QRegularExpression::fromWildcard(pattern, Qt::CaseSensitive)))
+            if (name != "LANG" && !name.startsWith("LC_")) // most systems send these, and they change how numbers are printed
+                variables.push_back({name, ours.value(name)});
+    for (const QString& assignment : directives.all("setenv"))
+        variables.push_back({assignment.section('=', 0, 0), assignment.section('=', 1)});
+    return variables;
+}
+
 } // namespace
 
 SshConfig resolveSsh(const SshAddress& address)
@@ -159,6 +173,7 @@ SshConfig resolveSsh(const SshAddress& address)
     config.keyExchanges = directives.value("kexalgorithms");
     config.ciphers = directives.value("ciphers");
     config.macs = directives.value("macs");
+    config.variables = variablesToSend(directives);
     return config;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "remote/shell.h"
 #include "remote/socket_stream.h"
 
 #include <QStringList>
@@ -46,6 +47,8 @@ struct SshConfig {
     QString keyExchanges;
     QString ciphers;
     QString macs;
+
+    std::vector<Variable> variables; ///< From SendEnv and SetEnv; of two with one name, the later counts.
 };
 
 /// Asks `ssh -G`, so that Include, Match and aliases mean what they mean to OpenSSH. Throws Error

@@ -25,7 +25,8 @@ SshHost::SshHost(SshAddress address, Prompter& prompter, bool acceptNewKeys)
 
 std::unique_ptr<Stream> SshHost::start(const QString& command, const std::stop_token& stop)
 {
-    return execute(connect(resolveSsh(m_address), 0, stop), command);
+    const SshConfig config = resolveSsh(m_address);
+    return execute(connect(config, 0, stop), command, config.variables);
 }
 
 std::unique_ptr<Session> SshHost::connect(const SshConfig& config, int depth, const std::stop_token& stop)

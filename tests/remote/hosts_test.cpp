@@ -92,6 +92,17 @@ private Q_SLOTS:
         QCOMPARE(contentOf(user.server.home("value")), awkward);
     }
 
+    void sendsVariablesAsSshDoes()
+    {
+        RemoteSandbox user({.config = "AcceptEnv SET SENT_* BOTH LC_NUMERIC"});
+        user.configure("SetEnv REFUSED=1 \"SET=a b=c\" BOTH=set\nSendEnv SENT_* BOTH LC_*");
+        for (const char* name : {"SENT_ONE", "BOTH", "LC_NUMERIC"})
+            user.environment.insert(name, "C");
+        user.project("[{name: a, run: 'printf %s \"$REFUSED|$SET|$SENT_ONE|$BOTH|$LC_NUMERIC\" >~/values'}]");
+        COMPARE_EXIT(user.testOnce(), 0);
+        QCOMPARE(contentOf(user.server.home("values")), "|a b=c|C|set|");
+    }
+
     void anAccountWithoutAShellIsExplained()
     {
         const RemoteSandbox user({.shell = "/usr/sbin/nologin"});
