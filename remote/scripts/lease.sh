@@ -10,28 +10,59 @@ choose_lease_folder() {
   done
 }
 
-# try_lease DEVICE: takes it if it is free.
-try_lease() {
+claim() {
   true >"$job/lease.$1"
   ln -s "$id $lessee (process $$), since $(date '+%H:%M:%S %Z')" "$leases/$1" 2>/dev/null
 }
 
-# lease DEVICE: waits for it. A holder whose pulse has stopped for 15 s is dead.
+# read_queue DEVICE: sets $first_turn and $last_turn, both 0 if nobody waits. A turn is a lease of
+# its own, so it has a pulse, and ends with its job.
+read_queue() {
+  first_turn=0 last_turn=0
+  for turn in "$leases/$1".turn-*; do
+    turn=${turn##*.turn-}
+    case $turn in '' | *[!0-9]*) continue ;; esac
+    if [ "$first_turn" -eq 0 ] || [ "$turn" -lt "$first_turn" ]; then first_turn=$turn; fi
+    if [ "$turn" -gt "$last_turn" ]; then last_turn=$turn; fi
+  done
+}
+
+# try_lease DEVICE [TURN]: takes it if it is free, and nobody has waited longer.
+try_lease() {
+  read_queue "$1"
+  if [ "$first_turn" -gt 0 ] && { [ -z "${2-}" ] || [ "$first_turn" -lt "$2" ]; }; then
+    obstacle=$1.turn-$first_turn
+    return 1
+  fi
+  obstacle=$1
+  claim "$1"
+}
+
+# lease DEVICE: waits for it, in the order of arrival. A holder or a waiter whose pulse has stopped for 15 s is dead.
 lease() {
-  holder='' pulse='' still=0 looks=0
-  until try_lease "$1"; do
+  holder='' pulse='' still=0 looks=0 our_turn=''
+  until try_lease "$1" "$our_turn"; do
     last_holder=$holder last_pulse=$pulse
     holder=$(readlink "$leases/$1")
-    pulse="$holder $(readlink "$leases/$1.pulse")"
     case $holder in "$id "*) return ;; esac
+    while [ -z "$our_turn" ]; do
+      if claim "$1.turn-$((last_turn += 1))"; then our_turn=$last_turn; elif [ ! -h "$leases/$1.turn-$last_turn" ]; then break; fi
+    done
+    ahead=$holder
+    if [ "$obstacle" != "$1" ]; then ahead=$(readlink "$leases/$obstacle"); fi
+    pulse="$ahead $(readlink "$leases/$obstacle.pulse")"
+    holder=${holder:-$ahead} # it is kept for the first in line
     if [ -n "$holder" ] && { [ "$holder" != "$last_holder" ] || [ $((looks += 1)) -gt 100 ]; }; then
       looks=0
       tell waiting "${holder#* }"
     fi
     if [ "$pulse" = "$last_pulse" ]; then still=$((still + 1)); else still=0; fi
     if [ "$still" -gt 150 ]; then
-      # Only one waiter can make this link, so only one removes the dead lease.
-      if [ -n "$holder" ] && ln -s "$id" "$leases/$1.broken.${holder%% *}"; then rm -f "$leases/$1"; fi
+      if [ "$obstacle" != "$1" ]; then
+        rm -f "$leases/$obstacle" "$leases/$obstacle.pulse"
+      elif [ -n "$holder" ] && ln -s "$id" "$leases/$1.broken.${holder%% *}"; then
+        rm -f "$leases/$1" # only one waiter can make that link, so only one removes the dead lease
+      fi
       if [ "$still" -gt 300 ]; then
         tell fatal "cannot take a lease in $leases. Make it writable for all users, or set GPUCI_LEASE_DIR in the target's env."
         exit 1
@@ -39,6 +70,7 @@ lease() {
     fi
     sleep 0.1
   done
+  if [ -n "$our_turn" ]; then release_lease "$1.turn-$our_turn"; fi
   tell leased "$1"
 }
 

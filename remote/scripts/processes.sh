@@ -48,6 +48,49 @@ marked_processes() {
     done 2>/dev/null
 }
 
+# set_lock_limit VALUE: Linux no longer enforces the limit on file locks, yet every process inherits it and shows it.
+# That makes it a mark which, unlike a variable, survives `env -i`. Its option is -w in dash.
+# shellcheck disable=SC3045
+set_lock_limit() {
+  if [ -e /proc/self/limits ]; then ulimit -S -x "$1" || ulimit -S -w "$1" || true; fi 2>/dev/null
+}
+
+job_number() { printf %d "0x1${id%????}"; }
+
+# The calling shell's later children belong to the job, or no longer do.
+join_job() {
+  export GPUCI_JOB="$id"
+  set_lock_limit "$(job_number)"
+}
+
+leave_job() {
+  unset GPUCI_JOB GPUCI_STEP
+  set_lock_limit "$(awk '/^Max file locks/ { print $5 }' /proc/self/limits 2>/dev/null)"
+}
+
+job_processes() {
+  marked_processes "GPUCI_JOB=$id"
+  grep -ls "^Max file locks  *$(job_number) " /proc/[0-9]*/limits | cut -d / -f 3
+}
+
+# identify PID: sets $identity, which no later process with that number shares. Fails if it has ended.
+# shellcheck disable=SC2086
+identify() {
+  { read -r identity <"/proc/$1/stat"; } 2>/dev/null || return
+  set -- "$1" ${identity##*) }
+  identity=$1.${21}
+  [ "$2" != Z ] && [ "$2" != X ]
+}
+
+still_runs() { identify "${1%.*}" && [ "$identity" = "$1" ]; }
+
+# Sets $pid_space, within which process numbers mean the same. Containers and a cluster's nodes share work folders.
+# shellcheck disable=SC2034
+find_pid_space() {
+  { read -r seen_as _ </proc/self/stat && read -r boot </proc/sys/kernel/random/boot_id; } 2>/dev/null &&
+    [ "$seen_as" = $$ ] && pid_space=$boot.$(readlink /proc/self/ns/pid)
+}
+
 # detach COMMAND...: lets it outlive its task, but not the job. A subshell does not carry our variables where others can see them.
 detach() {
   true &

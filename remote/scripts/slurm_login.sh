@@ -10,7 +10,8 @@ refuse() {
 # detach FUNCTION WORD...: runs it apart from this job, so that it outlives the connection.
 # shellcheck disable=SC2016
 detach() (
-  unset GPUCI_JOB GPUCI_STEP SLURM_ARRAY_TASK_ID
+  leave_job
+  unset SLURM_ARRAY_TASK_ID
   nohup sh -c 'spool=$1 name=$2 && shift 2 && . "$spool/login.sh" && "$@"' gpuci "$spool" "$name" "$@" >/dev/null 2>&1 3>&- &
 )
 

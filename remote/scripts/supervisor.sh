@@ -10,7 +10,7 @@
 # shellcheck disable=SC2046
 clean_up() {
   trap '' HUP INT TERM PIPE
-  end_trees "$worker" $(cat "$job/task.pid") $(detached_processes) $(marked_processes "GPUCI_JOB=$id")
+  end_trees "$worker" $(cat "$job/task.pid") $(detached_processes) $(job_processes)
   for_held_leases await_killed
   release_leases
   if [ $# -gt 0 ]; then tell "$@"; fi
@@ -22,6 +22,27 @@ clean_up() {
     # Nothing outlives a container's first process, or a Slurm job.
     if [ $$ = 1 ] || [ -n "${SLURM_JOB_ID-}" ]; then wait "$!"; fi
   fi
+}
+
+# Either the reader or the watchdog would clean up. This lets a later job see that both were killed.
+record_owners() {
+  identify $$ && reader=$identity && identify "$watchdog" && printf '%s\n' "$pid_space $reader $identity $leases" >owners
+}
+
+# For a subshell, since it takes on each dead job's name and folders.
+# shellcheck disable=SC2034,SC2046
+clean_up_after_the_dead() {
+  for owners in "${job%/*}"/*/owners; do
+    read -r space reader guard leases <"$owners" || continue
+    if [ "$space" != "$pid_space" ] || still_runs "$reader" || still_runs "$guard"; then continue; fi
+    job=${owners%/*}
+    id=${job##*/}
+    rm "$owners" || continue # another job got there first
+    end_trees $(job_processes)
+    await_killed
+    release_leases
+    rm -rf "$job"
+  done
 }
 
 finish() {
@@ -56,7 +77,7 @@ run_task() {
 more_tasks_wait() { [ -e "$job/$((number + 1)).tar" ]; }
 
 work() {
-  export GPUCI_JOB="$id"
+  join_job
   find_memory_events
   any_new_oom_kills
   while read -r number kind name; do
@@ -113,10 +134,13 @@ choose_lease_folder
 exec >/dev/null 2>&1
 tell hello
 mkfifo queue || { tell fatal "cannot make a pipe in $job. Set GPUCI_WORK_DIR in the target's env." && exit 1; }
+pid_space=
+if find_pid_space; then (clean_up_after_the_dead) </dev/null; fi
 work <queue &
 worker=$!
 watch </dev/null &
 watchdog=$!
+if [ -n "$pid_space" ]; then record_owners; fi
 exec 4>queue
 trap finish HUP INT TERM PIPE
 

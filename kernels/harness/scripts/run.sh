@@ -1,8 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # Starts the processes that measure.
 
-# stand_by DEVICE COUNT: if the device is free, takes it and has processes open it while the compiler
-# works. They wait for their orders, but a slow build must not keep the device from others.
+# stand_by DEVICE COUNT: if nobody holds or awaits the device, takes it and has processes open it while the
+# compiler works. They wait for their orders, but a slow build must not keep the device from others.
 stand_by() {
   if [ -e orders ] || ! try_lease "$1"; then return 0; fi
   mkfifo orders ending && true >"standing.$number" || exit
