@@ -4,7 +4,7 @@
 
 namespace gpuci {
 
-Compiler::Compiler(remote::Job& job, Backend backend, QString lease, std::function<void(const QString&)> waiting)
+Compiler::Compiler(remote::Job& job, Backend backend, QString lease, Waiting waiting)
     : m_job(job)
     , m_backend(backend)
     , m_lease(std::move(lease))
@@ -37,16 +37,19 @@ void Compiler::buildWanted()
         m_built[name].name = name;
         m_built[name].unit = std::move(unit);
     }
-    m_job.queue(text(". ./harness.sh\n{}\nhold_compiler\nbuild_units {} {:.0f} {} && {}",
-                    m_lease.isEmpty() ? QString() : "lease " + remote::quote(m_lease), nameOf(m_backend), std::ceil(m_timeout),
+    QString leasing = m_lease.isEmpty() ? QString() : text("{} {}\n", m_waiting ? "lease" : "try_lease", remote::quote(m_lease));
+    leasing += m_waiting ? "hold_compiler" : "try_lease compiler";
+    m_job.queue(text(". ./harness.sh\n{}\nbuild_units {} {:.0f} {} && {}", leasing, nameOf(m_backend), std::ceil(m_timeout),
                     names.join(' '), m_lease.isEmpty() ? "release_compiler" : "release_leases"),
         std::move(files));
 
     std::map<QString, QByteArray> logs;
     m_job.finish({.fact =
                       [&](const QString& key, const QString& value) {
-                          if (key == "waiting")
+                          if (key == "waiting" && m_waiting)
                               m_waiting(value);
+                          if (key.startsWith("inputs."))
+                              m_built.at(key.section('.', 1)).hostInputs = value;
                           if (!key.startsWith("status."))
                               return;
                           Built& built = m_built.at(key.section('.', 1));

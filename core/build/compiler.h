@@ -15,6 +15,7 @@ struct Built {
     Outcome outcome = Outcome::Failed;
     QString log;
     QByteArray product;
+    QString hostInputs; ///< Changes with the host's toolchain, and with the headers and libraries that came from there.
     double seconds = 0; ///< Of the round it was built in; 0 if it came from the cache.
 
     /// From the job's folder.
@@ -24,8 +25,11 @@ struct Built {
 /// Builds units on one host, as many at once as have been asked for.
 class Compiler {
 public:
+    using Waiting = std::function<void(const QString& holder)>;
+
     /// `lease` names the device to hold while building, if building would disturb it.
-    Compiler(remote::Job& job, Backend backend, QString lease, std::function<void(const QString& holder)> waiting);
+    /// Without `waiting` it waits for nobody, and takes only the leases that are free.
+    Compiler(remote::Job& job, Backend backend, QString lease, Waiting waiting = {});
 
     /// Null if it is not built yet; the next buildWanted() then builds it.
     const Built* want(const Unit& unit, double timeout);
@@ -36,7 +40,7 @@ private:
     remote::Job& m_job;
     Backend m_backend;
     QString m_lease;
-    std::function<void(const QString&)> m_waiting;
+    Waiting m_waiting;
     std::map<QString, Unit> m_wanted;
     double m_timeout = 0;
     std::map<QString, Built> m_built;

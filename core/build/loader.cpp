@@ -276,7 +276,7 @@ Loaded Loader::describe(const UnitWriter& writer, const Built& built, const Sour
         loaded.symbols.push_back(symbol);
     Code& code = loaded.function.code;
     if (code.hash.isEmpty())
-        code.hash = built.name; // host code is the same only if all that went into it is
+        code.hash = remote::contentHash((built.name + built.hostInputs).toUtf8()); // host code is the same only if all that went into it is
     code.sourceHash = source.side.payload.sources(source.variant).parcel.name().section('-', 1);
     code.flags = writer.settings();
     loaded.diagnostics = writer.withUserPaths(diagnostics(built.log));

@@ -140,7 +140,7 @@ std::vector<Draft> draftBenchmarks(const QStringList& files, const Project& proj
         const Toolchain toolchain = variant.backend == Backend::OpenCl
             ? found.chosen(target.device).front().toolchain()
             : Toolchain{variant.backend, variant.backend == Backend::Cuda ? "sm_80" : "gfx90a", {}, {}};
-        Compiler compiler(job, variant.backend, toolchain.deviceUuid, [](const QString&) { });
+        Compiler compiler(job, variant.backend, toolchain.deviceUuid);
         Loader loader(compiler, toolchain);
         const Parameters scope;
         std::optional<Contents> contents;

@@ -17,6 +17,12 @@ Toolchain toolchainFor(const Station& station, const Settings& settings)
     return toolchain;
 }
 
+/// OpenCL compiles through the device, and that would disturb whoever is measuring on it.
+QString leaseForBuilding(const Station& station)
+{
+    return station.backend == Backend::OpenCl ? station.device.uuid : QString();
+}
+
 /// Whether it has floating-point buffers, and all are FP64.
 bool worksInDoubles(const std::vector<FunctionParameter>& signature)
 {
@@ -33,7 +39,7 @@ public:
         : m_job(job)
         , m_settings(settings)
         , m_outlet(outlet)
-        , m_compiler(compilerFor(job, station, outlet))
+        , m_compiler(settings.compileFor ? Compiler(job, station.backend, leaseForBuilding(station)) : compilerFor(job, station, outlet))
         , m_loader(m_compiler, toolchainFor(station, settings))
     {
     }
@@ -266,9 +272,7 @@ private:
 
 Compiler compilerFor(remote::Job& job, const Station& station, const Outlet& outlet)
 {
-    // OpenCL compiles through the device, and that would disturb whoever is measuring on it.
-    return {job, station.backend, station.backend == Backend::OpenCl ? station.device.uuid : QString(),
-        [&outlet](const QString& holder) { outlet.waiting(holder); }};
+    return {job, station.backend, leaseForBuilding(station), [&outlet](const QString& holder) { outlet.waiting(holder); }};
 }
 
 QString prepare(std::vector<Trial>& trials, remote::Job& job, const Station& station, const Settings& settings, const Outlet& outlet)

@@ -5,7 +5,13 @@
 #include "../record.h"
 #include "opencl.h"
 
+#include <chrono>
+#include <cstdlib>
 #include <fstream>
+#include <set>
+#include <sstream>
+#include <sys/stat.h>
+#include <tuple>
 
 namespace gpuci::harness {
 namespace {
@@ -104,6 +110,95 @@ private:
     std::map<std::string, Type> m_known;
 };
 
+/// No driver says which headers it read. This finds all that it could have: every #include is
+/// followed, whatever #if is around it, into every folder that is searched.
+class Headers {
+public:
+    Headers(const std::string& source, std::string options)
+    {
+        for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"})
+            if (const char* more = std::getenv(name))
+                options += std::string(" ") + more;
+        readOptions(options);
+        read("./" + source);
+    }
+
+    /// Whether paths() has them all.
+    bool complete() const { return m_complete; }
+    /// Also where no file is, since one could appear.
+    const std::set<std::string>& paths() const { return m_paths; }
+
+    /// A comment that changes when a header may have. NVIDIA's driver caches by the main text alone.
+    std::string stamp() const
+    {
+        const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+        return "\n// " + (m_complete ? std::to_string(m_hash) : std::to_string(now)) + '\n';
+    }
+
+private:
+    void readOptions(const std::string& options)
+    {
+        std::istringstream words(options);
+        for (std::string word; words >> word;) {
+            if (word.rfind("-I", 0) == 0) {
+                std::string folder = word.substr(2);
+                if (folder.empty())
+                    words >> folder;
+                m_complete = m_complete && folder.find_first_of("\"'\\") == std::string::npos; // drivers differ on quoting
+                m_folders.push_back(folder + '/');
+            } else if (word[0] != '-' || word.rfind("-i", 0) == 0 || word.rfind("--", 0) == 0) {
+                m_complete = m_complete && word.find('/') == std::string::npos; // -include, -isystem and their like
+            }
+        }
+    }
+
+    void read(const std::string& path)
+    {
+        m_paths.insert(path);
+        const std::string folder = path.substr(0, path.rfind('/') + 1);
+        struct stat file{};
+        struct stat parent{};
+        if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode) || stat(folder.c_str(), &parent) != 0
+            || !m_seen.insert({file.st_dev, file.st_ino, parent.st_ino}).second)
+            return;
+        std::ifstream lines(path);
+        for (std::string line; std::getline(lines, line);) {
+            m_hash = std::hash<std::string>{}(std::to_string(m_hash) + line);
+            for (std::size_t at = 0; (at = line.find("include", at)) != std::string::npos; ++at)
+                follow(line, at, folder);
+        }
+    }
+
+    /// `at` is where the line has the word "include".
+    void follow(const std::string& line, std::size_t at, const std::string& folder)
+    {
+        const std::size_t hash = line.find_last_not_of(" \t", at - 1);
+        const bool directive = at > 0 && hash != std::string::npos && line[hash] == '#' && line.find("//") > hash;
+        if (!directive && (at < 6 || line.compare(at - 6, 6, "__has_") != 0))
+            return;
+        const std::size_t open = line.find_first_not_of(" \t(", line.find_first_not_of("include_next", at));
+        const std::size_t close = open == std::string::npos ? open : line.find_first_of("\">", open + 1);
+        if (close == std::string::npos || (line[open] != '"' && line[open] != '<')) {
+            m_complete = false; // a macro names it
+            return;
+        }
+        const std::string name = line.substr(open + 1, close - open - 1);
+        if (name[0] == '/') {
+            read(name);
+            return;
+        }
+        read(folder + name);
+        for (const std::string& searched : m_folders)
+            read(searched + name);
+    }
+
+    std::vector<std::string> m_folders{"./", "/usr/local/include/", "/usr/include/"};
+    std::set<std::string> m_paths;
+    std::set<std::tuple<dev_t, ino_t, ino_t>> m_seen;
+    std::size_t m_hash = 0;
+    bool m_complete = true;
+};
+
 Passing passingOf(cl_kernel kernel, cl_uint index)
 {
     const auto space = info<cl_kernel_arg_address_qualifier>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
@@ -151,7 +246,8 @@ void describe(const Context& context, cl_kernel kernel, TypeResolver& types)
 void buildModule(const std::string& uuid, const std::string& source, const std::string& options, const std::string& module)
 {
     const Context context(uuid);
-    const std::string text = readFile(source);
+    const Headers headers(source, options);
+    const std::string text = readFile(source) + headers.stamp();
     const Program program = context.compile(text, options + " -cl-kernel-arg-info");
 
     cl_uint count = 0;
@@ -170,6 +266,13 @@ void buildModule(const std::string& uuid, const std::string& source, const std::
     Record("binary").text("hash", std::to_string(std::hash<std::string>{}(binary))).send();
     if (!(std::ofstream(module, std::ios::binary) << binary << std::flush))
         throw std::runtime_error("cannot save the compiled code; is the disk full?");
+    if (!headers.complete())
+        return;
+    std::ofstream inputs(module + ".inputs");
+    for (const std::string& path : headers.paths())
+        inputs << path << '\n';
+    if (!inputs.flush())
+        throw std::runtime_error("cannot save the list of headers; is the disk full?");
 }
 
 } // namespace gpuci::harness

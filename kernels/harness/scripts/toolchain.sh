@@ -44,6 +44,17 @@ has_driver() {
   esac
 }
 
+# Those that compilers, linkers and OpenCL drivers take flags and folders from.
+compiler_variables() {
+  for variable in CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH COMPILER_PATH GCC_EXEC_PREFIX \
+    CCC_OVERRIDE_OPTIONS SDKROOT NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN CUDAFE_FLAGS PTXAS_FLAGS INCLUDES \
+    SYSTEM_INCLUDES LIBRARIES HIPCC_COMPILE_FLAGS_APPEND HIPCC_LINK_FLAGS_APPEND HIP_PLATFORM HIP_PATH HIP_CLANG_PATH \
+    HIP_DEVICE_LIB_PATH DEVICE_LIB_PATH ROCM_PATH POCL_EXTRA_BUILD_FLAGS POCL_LLVM_CPU_NAME POCL_KERNELLIB_NAME \
+    AMD_OCL_BUILD_OPTIONS AMD_OCL_BUILD_OPTIONS_APPEND AMD_OCL_LINK_OPTIONS AMD_OCL_LINK_OPTIONS_APPEND; do
+    eval "printf '%s\\n' \"\${$variable-}\""
+  done
+}
+
 # find_toolchain BACKEND SOURCES: SOURCES is the parcel that holds the harness.
 find_toolchain() {
   tell backend "$1"
@@ -59,8 +70,9 @@ find_toolchain() {
   fi
   # All that can change what a compiler produces from the same text.
   toolchain=$({
-    printf '%s\n' "$compiler" "$version" "${NVCC_PREPEND_FLAGS-}" "${NVCC_APPEND_FLAGS-}" "${NVCC_CCBIN-}" \
-      "${HIPCC_COMPILE_FLAGS_APPEND-}" "${CPATH-}" "${CPLUS_INCLUDE_PATH-}"
+    printf '%s\n' "$compiler" "$version"
+    compiler_variables
+    command -v gcc
     find_disassembler
     uname -m
     c++ --version

@@ -1,5 +1,6 @@
 // The whole program on real kernels, through OpenCL on the CPU.
 
+#include "core/project/input_error.h"
 #include "tests/support/sandbox.h"
 
 using namespace gpuci;
@@ -159,19 +160,113 @@ private Q_SLOTS:
         QVERIFY(tiled.relative->low < tiled.relative->high);
     }
 
-    void compilingWaitsForAQuietHost()
+    void aRunsBuildWaitsForAQuietHost()
     {
         const Sandbox box;
         box.write("k.cl", "__kernel void k() { }");
         COMPARE_EXIT(box.test({"k.cl"}), 0);
         const QDir leases(box.environment.value("GPUCI_LEASE_DIR"));
         QVERIFY(QFile::link("1 a wall-timed neighbour", leases.filePath("quiet-1")));
-        const auto app = box.start({"compile", "k.cl"});
+        const auto app = box.start({"test", "k.cl", "-n", "1", "--processes", "1"});
         QString seen;
         QTRY_VERIFY_WITH_TIMEOUT(seen.append(app->readAll()).contains("held by a wall-timed neighbour"), 300'000);
         QFile::remove(leases.filePath("quiet-1"));
         QVERIFY(app->waitForFinished(300'000));
         QCOMPARE(app->exitCode(), 0);
+    }
+
+    void onlyCompilingWaitsForNobody()
+    {
+        const Sandbox box;
+        box.write("k.cl", "__kernel void k(__global float* x, int n) { }");
+        const QDir leases(box.environment.value("GPUCI_LEASE_DIR"));
+        const QStringList held{box.test({"k.cl"}).row("k").device.uuid, "compiler", "quiet-1"};
+        for (const QString& name : held)
+            QVERIFY(QFile::link("1 a neighbour", leases.filePath(name)));
+        for (const char* command : {"compile", "init"}) {
+            COMPARE_EXIT(box.run({command, "k.cl"}), 0);
+            // They have no pulse, so a waiter would have taken them over.
+            QCOMPARE(leases.entryList(QDir::System).size(), held.size());
+        }
+    }
+
+    void aHeaderOfTheHostsIsNeverStale_data()
+    {
+        QTest::addColumn<QByteArray>("include");
+        QTest::addColumn<QByteArray>("keys");
+        QTest::addColumn<bool>("cached");
+        QTest::newRow("-I") << QByteArray("#include \"outer.h\"") << QByteArray("flags: [-IHOST]") << true;
+        QTest::newRow("absolute") << QByteArray("#include \"HOST/outer.h\"") << QByteArray() << true;
+        QTest::newRow("macro") << QByteArray("#define NAME <outer.h>\n#include NAME") << QByteArray("flags: [-I, HOST]") << false;
+    }
+
+    void aHeaderOfTheHostsIsNeverStale()
+    {
+        QFETCH(QByteArray, include);
+        QFETCH(QByteArray, keys);
+        QFETCH(const bool, cached);
+        const Sandbox box;
+        const QTemporaryDir host;
+        writeFile(host.filePath("outer.h"), "#include \"it's inner.h\"\n");
+        box.write("k.cl", include.replace("HOST", host.path().toUtf8()) + "\n__kernel void k(__global real* x, int n) { }");
+        box.write("gpuci.yml", "benchmarks: [{name: k, source: k.cl, args: {n: 64}, " + keys.replace("HOST", host.path().toUtf8()) + "}]");
+        for (const QByteArray type : {"float", "short"}) {
+            writeFile(host.filePath("it's inner.h"), "typedef " + type + " real;\n");
+            const Finished done = box.test();
+            COMPARE_EXIT(done, 0);
+            QCOMPARE(findParameter(done.row("k").inputs, "x")->section('[', 0, 0), type == "float" ? "float" : "int16");
+        }
+        QCOMPARE(box.test().row("k").compileSeconds == 0.0, cached);
+    }
+
+    void theDriversOwnFlagsArePartOfTheBuild()
+    {
+        Sandbox box;
+        box.write("k.cl", "#ifdef BROKEN\n#error as asked\n#endif\n__kernel void k(__global float* x, int n) { }");
+        COMPARE_EXIT(box.run({"compile", "k.cl"}), 0);
+        box.environment.insert("POCL_EXTRA_BUILD_FLAGS", "-DBROKEN");
+        VERIFY_CONTAINS(box.run({"compile", "k.cl"}).text, "as asked");
+    }
+
+    void aRequiredGroupSizeChangesTheHash()
+    {
+        const Sandbox box;
+        QSet<QString> hashes;
+        for (const QByteArray size : {"32", "64"}) {
+            box.write("k.cl", "__kernel __attribute__((reqd_work_group_size(" + size + ", 1, 1))) void k(__global float* x) { *x = 1; }");
+            hashes << box.results({"compile", "k.cl"}).row("k").code.hash;
+        }
+        QCOMPARE(hashes.size(), 2);
+    }
+
+    void imagesAndSamplersAreRefusedTruly()
+    {
+        const Sandbox box;
+        box.write("k.cl",
+            "kernel void image(read_only image2d_t a, global float* y, int n) { }\n"
+            "kernel void sampler(sampler_t a, global float* y, int n) { }");
+        const Finished done = box.test({"k.cl"});
+        COMPARE_EXIT(done, 2);
+        for (const char* kernel : {"image", "sampler"})
+            VERIFY_CONTAINS(done.row(kernel).error, "images and samplers are not supported");
+    }
+
+    void textFillsOnlyBytes()
+    {
+        const Sandbox box;
+        box.write("k.cl", "kernel void bytes(global uchar* x) { }\nkernel void floats(global float* x) { }");
+        box.write("x.txt", "some words.\n");
+        box.write("gpuci.yml", "benchmarks: [{source: k.cl, args: {x: {fill: {file: x.txt}}}, grid: 1, block: 1}]");
+        const Finished done = box.test();
+        QCOMPARE(done.row("bytes").status, Status::Pass);
+        VERIFY_CONTAINS(done.row("floats").error, "x.txt is text");
+        QVERIFY(done.row("floats").needsInput);
+
+        box.write("x.csv", "1.0\n2.0\n");
+        box.replace("gpuci.yml", "x.txt", "x.csv");
+        const Finished table = box.run({"test"});
+        COMPARE_EXIT(table, 2);
+        VERIFY_CONTAINS(table.text, "x.csv: it is a CSV");
     }
 
     void aFileChoosesItsNamelessBenchmark()
