@@ -127,7 +127,7 @@ std::vector<Draft> draftBenchmarks(const QStringList& files, const Project& proj
     Site site(target, prompter, acceptNewHostKeys, stop);
     const auto host = site.host([](const QString&) { });
     remote::Job job(*host, target.environment, site.stop());
-    const Survey surveyed = survey(job, backends, {Backend::Cuda, Backend::Hip}, [](const QString&) { });
+    const Survey surveyed = survey(job, backends, {Backend::Cuda, Backend::Hip}, [](const QString&) { }, Devices::Probed, false);
 
     std::vector<Draft> drafts;
     for (const Benchmark& benchmark : side.project.benchmarks) {

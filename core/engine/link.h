@@ -10,6 +10,7 @@ struct Needs {
     std::set<Backend> backends;
     std::set<Backend> compilerOnly; ///< Those of them that need no device.
     std::vector<const remote::Parcel*> parcels;
+    bool measures = true;
 };
 
 /// A job on a target, and what its survey found. It can outlast the run that opened it.

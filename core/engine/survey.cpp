@@ -190,7 +190,7 @@ std::vector<Station> BackendSurvey::chosen(const QString& device) const
 }
 
 Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::set<Backend>& compilerOnly,
-    const std::function<void(const QString&)>& progress, Devices devices)
+    const std::function<void(const QString&)>& progress, Devices devices, bool waits)
 {
     QString script = ". ./harness.sh\nln -sfn \"$cache\" cache\ntell machine \"$(uname -nsm)\"\n";
     for (const Backend backend : backends) {
@@ -211,7 +211,7 @@ Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::se
 
     for (const Backend backend : std::exchange(surveyor.lackingHarness, {})) {
         progress(text("building the {} harness, once for this host", titleOf(backend)));
-        job.queue(text(". ./harness.sh\nhold_compiler\nbuild_harness {0}\nrelease_leases\nlist_devices {0}", nameOf(backend)));
+        job.queue(text(". ./harness.sh\n{1}\nbuild_harness {0}\nrelease_leases\nlist_devices {0}", nameOf(backend), waits ? "hold_compiler" : "try_lease compiler"));
         job.finish(surveyor.listener());
     }
     surveyor.complete();

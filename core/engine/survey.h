@@ -40,9 +40,9 @@ using Survey = std::map<Backend, BackendSurvey>;
 enum class Devices { Probed, Recalled };
 
 /// Finds each back end's compiler and devices, and builds its harness if the host lacks it.
-/// Back ends in `compilerOnly` need no device.
+/// Back ends in `compilerOnly` need no device. Unless it `waits`, that build may disturb a measurement.
 Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::set<Backend>& compilerOnly,
-    const std::function<void(const QString&)>& progress, Devices devices = Devices::Probed);
+    const std::function<void(const QString&)>& progress, Devices devices = Devices::Probed, bool waits = true);
 
 /// Whether the drivers agree with what was recalled. No row may be given before they do.
 bool confirmSurvey(remote::Job& job);

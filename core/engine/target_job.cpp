@@ -149,7 +149,7 @@ void TargetJob::attempt()
 
 Needs TargetJob::needs() const
 {
-    Needs needs{backends(), backends(), m_request.candidate->payload.parcels()};
+    Needs needs{backends(), backends(), m_request.candidate->payload.parcels(), !m_request.settings.compileFor};
     std::erase_if(needs.compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
     for (const auto& baseline : m_request.baseline ? m_request.baseline->sides : std::span<const std::shared_ptr<const Side>>())
         std::ranges::copy(baseline->payload.parcels(), std::back_inserter(needs.parcels));

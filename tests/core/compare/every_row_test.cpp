@@ -29,6 +29,7 @@ struct Gated : Repository {
 
 const QList<QStringList> reruns{{"test", "--against", "main"}, {"test", "--baseline", "old"}};
 const QStringList stored{"test", "--baseline", "old", "--stored"};
+const QList<QStringList> everyWay{reruns[0], reruns[1], stored};
 
 /// One of three benchmarks, whose time grows with its size.
 struct Edited {
@@ -152,7 +153,7 @@ private Q_SLOTS:
         const Gated user(twoBenchmarks);
         user.write("c.sh", "printf 'a wholly other program takes t: 70 ms'\n");
         user.replace("gpuci.yml", "name: gemm, files: [a.sh], run: sh a.sh", "name: fft, files: [c.sh], run: sh c.sh");
-        for (const QStringList& command : reruns + QList{stored}) {
+        for (const QStringList& command : everyWay) {
             const Finished done = user.results(command);
             COMPARE_EXIT(done, 0);
             VERIFY_CONTAINS(Outcome(done.run).headline, "; new: fft; removed: gemm");
@@ -182,7 +183,7 @@ private Q_SLOTS:
                              keys),
             "echo n=1 t: 10 ms; echo n=2 t: 10 ms\n");
         user.write("a.sh", "if [ $M = 2 ]; then " + script.toUtf8() + "; exit; fi\n" + user.read("a.sh"));
-        for (const QStringList& command : reruns + QList{stored}) {
+        for (const QStringList& command : everyWay) {
             const Finished done = user.run(command);
             COMPARE_EXIT(done, code);
             VERIFY_CONTAINS(done.text, words);
@@ -195,7 +196,7 @@ private Q_SLOTS:
     {
         const Gated user("benchmarks: [{name: a, files: [a.sh], run: sh a.sh, skip_exit_code: 77, matrix: {M: [0, 77]}, METRIC}]",
             "echo t: 10 ms; exit $M\n");
-        for (const QStringList& command : reruns + QList{stored})
+        for (const QStringList& command : everyWay)
             COMPARE_EXIT(user.run(command), 0);
     }
 
@@ -234,7 +235,7 @@ private Q_SLOTS:
             user.write(".gitignore", "ignored/\n.gpuci\n");
             user.write("ignored/input", "");
             user.commit();
-            QStringList command = (reruns + QList{stored})[seed % 3] + QStringList{"--processes", "2"};
+            QStringList command = everyWay[seed % 3] + QStringList{"--processes", "2"};
             if (command.contains("old"))
                 user.run({"test", "--save-baseline", "old", "--processes", "2"});
 

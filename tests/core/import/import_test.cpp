@@ -225,7 +225,7 @@ private Q_SLOTS:
         COMPARE_EXIT(box.run(from("laptop", 2, 32'000'000) + gate), 0); // an older library's way to write 32 KiB
         const Finished alike = box.run(from("runner", 2) + gate);
         COMPARE_EXIT(alike, 0);
-        VERIFY_CONTAINS(alike.text, "on laptop -> on runner");
+        VERIFY_CONTAINS(alike.text, "host laptop -> runner");
 
         const QStringList mixed = from("laptop", 2) + from("server", 64).mid(1);
         VERIFY_CONTAINS(box.run(mixed).text.simplified(), "from two hosts, laptop");

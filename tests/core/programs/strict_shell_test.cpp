@@ -48,7 +48,7 @@ private Q_SLOTS:
 
     void watchingChangesNothingThatAScriptPrints()
     {
-        const std::vector<std::string> commands{"echo a", "expr 1 + 1", "A='x y' printenv A", R"(printf '%s\n' "$(seq 2 | tr 1 x)" '$(a|b)')",
+        const std::vector<std::string> commands{"echo a", "expr 1 + 1", "A='x y' printenv A", R"sh(printf '%s\n' "$(seq 2 | tr 1 x)" '$(a|b)')sh",
             "{ seq 2; seq 3; }", "(cd / && pwd)", "for w in 'a b' c; do basename \"$w\"; done", "if test a; then seq 1; else seq 2; fi",
             "case 'a)' in *\\)) seq 1 ;; esac", "2>/dev/null seq 2", "basename ${U:-a\\;b} \\\n x", "sort </dev/null"};
         const std::vector<std::string> joints{"; ", "\n", " && ", " || ", " | sort | sort && ", " # it's\n"};

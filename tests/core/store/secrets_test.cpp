@@ -91,3 +91,5 @@ benchmarks:
 
 QTEST_GUILESS_MAIN(SecretsTest)
 #include "secrets_test.moc"
+
+#include <QDirIterator>
