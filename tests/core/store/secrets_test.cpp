@@ -3,6 +3,8 @@
 #include "core/plan/secrets.h"
 #include "tests/support/repository.h"
 
+#include <QDirIterator>
+
 using namespace gpuci;
 using namespace gpuci::testing;
 
@@ -91,5 +93,3 @@ benchmarks:
 
 QTEST_GUILESS_MAIN(SecretsTest)
 #include "secrets_test.moc"
-
-#include <QDirIterator>
