@@ -1,6 +1,6 @@
 gpuci_add_layer(gpuci_remote)
 target_link_libraries(gpuci_remote
-    PUBLIC Qt6::Core Qt6::Network fmt::fmt Threads::Threads
+    PUBLIC CURL::libcurl Qt6::Core fmt::fmt Threads::Threads
     PRIVATE LibArchive::LibArchive PkgConfig::libssh2)
 
 file(GLOB scripts CONFIGURE_DEPENDS scripts/*.sh)

@@ -1,100 +1,33 @@
 #include "remote/http.h"
 
+#include "remote/curl.h"
 #include "remote/text.h"
 
-#include <QEventLoop>
-#include <QHostAddress>
-#include <QNetworkAccessManager>
-#include <QNetworkReply>
-#include <QThread>
-#include <QTimer>
-#include <future>
+#include <arpa/inet.h>
 
 namespace gpuci::remote {
 namespace {
 
-/// When a server hangs up without replying, Qt sends the request again, even a POST, unless it cannot rewind the body.
-class OneWayBody : public QIODevice {
-public:
-    explicit OneWayBody(QByteArray bytes)
-        : m_bytes(std::move(bytes))
-    {
-        open(ReadOnly | Unbuffered);
-    }
-
-    qint64 size() const override { return m_bytes.size(); }
-    bool reset() override { return pos() == 0; }
-
-protected:
-    qint64 readData(char* data, qint64 most) override
-    {
-        const qint64 count = std::min(most, size() - pos());
-        std::copy_n(m_bytes.constData() + pos(), count, data);
-        return count;
-    }
-
-    qint64 writeData(const char* /*data*/, qint64 /*count*/) override { return -1; }
-
-private:
-    QByteArray m_bytes;
+struct Received {
+    qint64 mostBytes = 0;
+    QByteArray body = {};
 };
 
-QNetworkRequest describe(const HttpRequest& request)
+size_t keepBody(char* bytes, size_t /*one*/, size_t count, void* context)
 {
-    QNetworkRequest described(request.url);
-    described.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
-    described.setAttribute(QNetworkRequest::Http2AllowedAttribute, false);
-    described.setHeader(QNetworkRequest::UserAgentHeader, "gpuci-app");
-    for (const auto& [name, value] : request.headers.asKeyValueRange()) {
-        if (value.contains('\n') || value.contains('\r'))
-            throw HttpError(text("the {} header holds a line break. Remove it from the value.", QString(name)), false);
-        described.setRawHeader(name, value);
-    }
-    return described;
+    auto* received = static_cast<Received*>(context);
+    return received->body.append(bytes, static_cast<qsizetype>(count)).size() > received->mostBytes ? 0 : count;
 }
 
-HttpReply collect(QNetworkReply& reply, const QString& server)
+int noteConnection(void* connected, char* /*serverAddress*/, char* /*ownAddress*/, int /*serverPort*/, int /*ownPort*/)
 {
-    using Network = QNetworkReply;
-    HttpReply collected{reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt(), reply.readAll()};
-    // Qt also reports an error status as an error, with a higher code.
-    const bool cutShort = reply.error() != Network::NoError && reply.error() <= Network::UnknownNetworkError;
-    if (collected.status == 0 || cutShort) {
-        const bool unreached = QList{Network::ConnectionRefusedError, Network::HostNotFoundError, Network::SslHandshakeFailedError,
-            Network::ProxyConnectionRefusedError, Network::ProxyNotFoundError, Network::ProtocolUnknownError}
-                                   .contains(reply.error());
-        if (unreached)
-            throw HttpError(text("cannot reach {}: {}", server, reply.errorString()), false);
-        throw HttpError(text("the connection to {} broke before it had replied", server), true);
-    }
-    for (const auto& [name, value] : reply.rawHeaderPairs())
-        collected.headers.insert(name.toLower(), value);
-    return collected;
+    *static_cast<bool*>(connected) = true;
+    return CURL_PREREQFUNC_OK;
 }
 
-HttpReply exchange(const HttpRequest& request, const std::stop_token& stop)
+bool isThisMachine(const QString& host)
 {
-    OneWayBody body(request.body);
-    QEventLoop loop;
-    QNetworkAccessManager network;
-    QNetworkReply* reply = network.sendCustomRequest(describe(request), request.method, request.body.isEmpty() ? nullptr : &body);
-    const auto tooLong = [&] { return reply->bytesAvailable() > request.mostBytes; };
-    QObject::connect(reply, &QNetworkReply::finished, &loop, &QEventLoop::quit);
-    QObject::connect(reply, &QNetworkReply::readyRead, &loop, [&] {
-        if (tooLong())
-            loop.quit();
-    });
-    QTimer::singleShot(request.timeout, &loop, &QEventLoop::quit);
-    const std::stop_callback cancel(stop, [&] { QMetaObject::invokeMethod(&loop, &QEventLoop::quit, Qt::QueuedConnection); });
-    loop.exec();
-
-    const QString server = request.url.host();
-    if (tooLong())
-        throw HttpError(text("the reply of {} is longer than {} bytes", server, request.mostBytes), true);
-    if (reply->isFinished())
-        return collect(*reply, server);
-    throwIfStopped(stop);
-    throw HttpError(text("{} did not reply in {:g} s", server, std::chrono::duration<double>(request.timeout).count()), true);
+    return host == "localhost" || host == "::1" || (host.startsWith("127.") && inet_addr(qUtf8Printable(host)) != INADDR_NONE);
 }
 
 } // namespace
@@ -102,19 +35,52 @@ HttpReply exchange(const HttpRequest& request, const std::stop_token& stop)
 HttpReply sendHttp(const HttpRequest& request, const std::stop_token& stop)
 {
     throwIfStopped(stop);
-    // The event loop gets its own thread, so that it delivers none of the caller's events.
-    std::packaged_task<HttpReply()> task([&] { return exchange(request, stop); });
-    const std::unique_ptr<QThread> thread(QThread::create([&] { task(); }));
-    std::future<HttpReply> reply = task.get_future();
-    thread->start();
-    thread->wait();
-    return reply.get();
+    Curl curl(request.url, request.timeout);
+    QStringList lines{"User-Agent: gpuci-app", "Expect:", "Content-Type:"}; // an empty one turns libcurl's own off
+    for (const auto& [name, value] : request.headers.asKeyValueRange()) {
+        if (value.contains('\n') || value.contains('\r'))
+            throw HttpError(text("the {} header holds a line break. Remove it from the value.", QString(name)), false);
+        lines << name + ": " + value;
+    }
+    curl.setList(CURLOPT_HTTPHEADER, lines);
+    curl.set(CURLOPT_PROTOCOLS_STR, "http,https");
+    curl.set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1)); // under HTTP/2, it may send a request again
+    curl.set(CURLOPT_CUSTOMREQUEST, request.method.constData());
+    curl.set(CURLOPT_ACCEPT_ENCODING, ""); // all that it can unpack
+    if (isThisMachine(request.url.host()))
+        curl.set(CURLOPT_PROXY, ""); // a proxy would see plain HTTP, and its secrets
+    if (request.method != "GET" || !request.body.isEmpty()) {
+        curl.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+        curl.set(CURLOPT_POSTFIELDS, request.body.constData());
+    }
+
+    Received received{request.mostBytes};
+    bool connected = false; // through any proxy and TLS; until then, nothing of the request has left
+    curl.set(CURLOPT_PREREQFUNCTION, noteConnection);
+    curl.set(CURLOPT_PREREQDATA, &connected);
+    curl.set(CURLOPT_WRITEFUNCTION, keepBody);
+    curl.set(CURLOPT_WRITEDATA, &received);
+    const CURLcode code = curl.perform(stop);
+
+    const QString server = request.url.host();
+    if (received.body.size() > request.mostBytes)
+        throw HttpError(text("the reply of {} is longer than {} bytes", server, request.mostBytes), true);
+    if (code == CURLE_OPERATION_TIMEDOUT)
+        throw HttpError(text("{} did not reply in {:g} s", server, std::chrono::duration<double>(request.timeout).count()), connected);
+    if (!connected)
+        throw HttpError(text("cannot reach {}: {}", server, curl.problem(code)), false);
+    long status = 0;
+    if (code != CURLE_OK || curl_easy_getinfo(curl.handle(), CURLINFO_RESPONSE_CODE, &status) != CURLE_OK)
+        throw HttpError(text("the connection to {} broke before it had replied", server), true);
+    HttpReply reply{static_cast<int>(status), received.body};
+    for (curl_header* header = nullptr; (header = curl_easy_nextheader(curl.handle(), CURLH_HEADER, -1, header)) != nullptr;)
+        reply.headers[QByteArray(header->name).toLower()].append(header->index > 0 ? ", " : "").append(header->value);
+    return reply;
 }
 
 bool keepsSecrets(const QUrl& url)
 {
-    const bool here = url.host() == "localhost" || QHostAddress(url.host()).isLoopback();
-    return !url.host().isEmpty() && (url.scheme() == "https" || (url.scheme() == "http" && here));
+    return !url.host().isEmpty() && (url.scheme() == "https" || (url.scheme() == "http" && isThisMachine(url.host())));
 }
 
 } // namespace gpuci::remote

@@ -19,8 +19,8 @@ foreach(source IN LISTS tests)
     if(source MATCHES "^views/")
         target_link_libraries(${name} PRIVATE gpuci_views)
         set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT QT_QPA_PLATFORM=offscreen)
-    elseif(source MATCHES "^(core/engine|remote)/" AND NOT name MATCHES "^(cloud|http|rental)_test$")
-        # For the thread sanitizer, which cannot follow Qt Network's own threads.
+    elseif(source MATCHES "^(core/engine|remote)/")
+        # For the thread sanitizer.
         set_tests_properties(${name} PROPERTIES LABELS threads)
     endif()
 endforeach()

@@ -1,12 +1,12 @@
 #include "core/publish/forge_api.h"
 
 #include "core/words/plain_text.h"
+#include "remote/cloud/pace.h"
 #include "remote/text.h"
 
 #include <QJsonDocument>
 #include <QRegularExpression>
 #include <QUrlQuery>
-#include <condition_variable>
 
 namespace gpuci {
 namespace {
@@ -49,7 +49,7 @@ ForgeApi::ForgeApi(QString name, QUrl base, remote::HttpHeaders headers, Notify 
     , m_notify(std::move(notify))
     , m_stop(std::move(stop))
 {
-    m_headers.insert({{"User-Agent", "gpuci-app"}, {"Content-Type", "application/json"}});
+    m_headers.insert("Content-Type", "application/json");
 }
 
 QUrl ForgeApi::urlOf(const QString& path) const
@@ -100,10 +100,7 @@ void ForgeApi::wait(seconds time, const QString& why)
     if (m_waited > longestWait)
         throw PublishError(text("{}, for another {} s. That is too long to wait, so publish again later.", why, time.count()));
     m_notify(text("{}; waiting {} s.", why, time.count()));
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, m_stop, time, [] { return false; });
-    remote::throwIfStopped(m_stop);
+    remote::Pace{m_stop}.pause(static_cast<double>(time.count()));
 }
 
 QString ForgeApi::describe(const HttpReply& reply) const

@@ -1,26 +1,13 @@
 #include "core/publish/mail.h"
 
-#include "remote/error.h"
+#include "remote/curl.h"
 #include "remote/text.h"
 
 #include <QRegularExpression>
 #include <QUuid>
-#include <array>
-#include <curl/curl.h>
 
 namespace gpuci {
 namespace {
-
-using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
-using Mime = std::unique_ptr<curl_mime, decltype(&curl_mime_free)>;
-
-List listOf(const QStringList& lines)
-{
-    curl_slist* list = nullptr;
-    for (const QString& line : lines)
-        list = curl_slist_append(list, qUtf8Printable(line));
-    return {list, curl_slist_free_all};
-}
 
 /// An address goes into commands and headers as it is, so it may be nothing more.
 QString checked(const QString& address, const char* source)
@@ -65,11 +52,6 @@ const char* fixFor(CURLcode code)
     }
 }
 
-int stopped(void* stop, curl_off_t /*toGet*/, curl_off_t /*got*/, curl_off_t /*toSend*/, curl_off_t /*sent*/)
-{
-    return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
-}
-
 } // namespace
 
 Smtp smtpFromEnvironment()
@@ -93,45 +75,31 @@ void sendMail(const Smtp& server, const QStringList& recipients, const Letter& l
         addresses << checked(address.trimmed(), "--email");
     if (addresses.isEmpty())
         throw PublishError("--email needs an address.");
-    const List envelope = listOf(addresses);
-    const List headers = listOf({"Date: " + QDateTime::currentDateTimeUtc().toString(Qt::RFC2822Date),
-        text("From: gpuci-app <{}>", server.sender), "To: " + addresses.join(",\r\n "), "Subject: " + headerText(letter.subject),
-        text("Message-ID: <{}@{}>", QUuid::createUuid().toString(QUuid::Id128), server.sender.section('@', -1)),
-        "Auto-Submitted: auto-generated"});
 
-    std::array<char, CURL_ERROR_SIZE> problem{};
-    const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(), curl_easy_cleanup);
-    const Mime mime(curl_mime_init(curl.get()), curl_mime_free);
+    remote::Curl curl(server.url, std::chrono::minutes(3));
+    curl.setList(CURLOPT_MAIL_RCPT, addresses);
+    curl.setList(CURLOPT_HTTPHEADER,
+        {"Date: " + QDateTime::currentDateTimeUtc().toString(Qt::RFC2822Date), text("From: gpuci-app <{}>", server.sender),
+            "To: " + addresses.join(",\r\n "), "Subject: " + headerText(letter.subject),
+            text("Message-ID: <{}@{}>", QUuid::createUuid().toString(QUuid::Id128), server.sender.section('@', -1)),
+            "Auto-Submitted: auto-generated"});
+    const std::unique_ptr<curl_mime, decltype(&curl_mime_free)> mime(curl_mime_init(curl.handle()), curl_mime_free);
     addPart(mime.get(), QString(letter.body).replace('\n', "\r\n").toUtf8(), "text/plain; charset=utf-8", nullptr);
     if (!letter.report.isEmpty())
         addPart(mime.get(), letter.report, "text/html; charset=utf-8", "report.html");
 
-    const auto set = [&](CURLoption option, auto value) { curl_easy_setopt(curl.get(), option, value); };
-    set(CURLOPT_URL, server.url.toEncoded().constData());
-    set(CURLOPT_USE_SSL, static_cast<long>(CURLUSESSL_ALL));
+    curl.set(CURLOPT_USE_SSL, static_cast<long>(CURLUSESSL_ALL));
     if (!server.certificates.isEmpty())
-        set(CURLOPT_CAINFO, qUtf8Printable(server.certificates));
+        curl.set(CURLOPT_CAINFO, qUtf8Printable(server.certificates));
     if (!server.user.isEmpty()) {
-        set(CURLOPT_USERNAME, qUtf8Printable(server.user));
-        set(CURLOPT_PASSWORD, qUtf8Printable(server.password));
+        curl.set(CURLOPT_USERNAME, qUtf8Printable(server.user));
+        curl.set(CURLOPT_PASSWORD, qUtf8Printable(server.password));
     }
-    set(CURLOPT_MAIL_FROM, qUtf8Printable(server.sender));
-    set(CURLOPT_MAIL_RCPT, envelope.get());
-    set(CURLOPT_HTTPHEADER, headers.get());
-    set(CURLOPT_MIMEPOST, mime.get());
-    set(CURLOPT_CONNECTTIMEOUT, 30L);
-    set(CURLOPT_TIMEOUT, 180L);
-    set(CURLOPT_ERRORBUFFER, problem.data());
-    set(CURLOPT_NOPROGRESS, 0L);
-    set(CURLOPT_XFERINFOFUNCTION, stopped);
-    set(CURLOPT_XFERINFODATA, &stop);
-
-    const CURLcode code = curl_easy_perform(curl.get());
-    if (code == CURLE_ABORTED_BY_CALLBACK)
-        throw remote::Cancelled();
-    if (code != CURLE_OK)
-        throw PublishError(text("{}: {}. {}", server.url.host(),
-            QString(problem.front() != 0 ? problem.data() : curl_easy_strerror(code)).remove(QRegularExpression(R"(\.$)")), fixFor(code)));
+    curl.set(CURLOPT_MAIL_FROM, qUtf8Printable(server.sender));
+    curl.set(CURLOPT_MIMEPOST, mime.get());
+    curl.set(CURLOPT_CONNECTTIMEOUT, 30L);
+    if (const CURLcode code = curl.perform(stop); code != CURLE_OK)
+        throw PublishError(text("{}: {}. {}", server.url.host(), curl.problem(code), fixFor(code)));
 }
 
 } // namespace gpuci

@@ -24,6 +24,12 @@ class HttpTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void initTestCase()
+    {
+        for (const char* name : {"http_proxy", "https_proxy", "HTTPS_PROXY", "no_proxy", "NO_PROXY"})
+            qunsetenv(name);
+    }
+
     void returnsAnyStatusOnAnyThread()
     {
         const HttpServer server([](const HttpRequest& request) {
@@ -54,6 +60,43 @@ private Q_SLOTS:
         const HttpServer server([](const HttpRequest&) { return HttpReply{}; });
         QVERIFY(!failureOf({"GET", server.url(), {{"Authorization", "a\r\nb: c"}}}).mayHaveArrived());
         QVERIFY(server.requests().empty());
+    }
+
+    void sendsOnlyTheHeadersThatARequestNeeds()
+    {
+        const HttpServer server([](const HttpRequest&) { return HttpReply{200, {}, {{"Link", "<a>"}, {"link", "<b>"}}}; });
+        QCOMPARE(sendHttp({"POST", server.url()}).headers["link"], "<a>, <b>");
+        sendHttp({"PUT", server.url(), {{"Content-Type", "application/json"}}, QByteArray(2 << 20, '1')});
+        const std::vector<HttpRequest> requests = server.requests();
+        QCOMPARE(requests[0].headers["content-length"], "0");
+        QCOMPARE(requests[0].headers["user-agent"], "gpuci-app");
+        QCOMPARE(requests[1].headers["content-type"], "application/json");
+        QVERIFY(!requests[0].headers.contains("content-type") && !requests[1].headers.contains("expect"));
+    }
+
+    void speaksOnlyHttp()
+    {
+        const Sandbox user;
+        user.write("file", "text");
+        QVERIFY(!failureOf({.url = QUrl::fromLocalFile(user.path("file"))}).mayHaveArrived());
+    }
+
+    void showsAProxyNoSecrets()
+    {
+        const HttpServer proxy([](const HttpRequest&) { return HttpReply{403}; });
+        const HttpServer server([](const HttpRequest&) { return HttpReply{}; });
+        const auto reset = qScopeGuard([] { qunsetenv("all_proxy"); });
+        qputenv("all_proxy", proxy.url().toUtf8());
+        QCOMPARE(sendHttp({"GET", server.url(), {{"Authorization", "secret"}}}).status, 200);
+        QVERIFY(proxy.requests().empty());
+
+        const HttpRequest far{"POST", QUrl("https://api.invalid/"), {{"Authorization", "secret"}}, "x"};
+        QVERIFY(!failureOf(far).mayHaveArrived());
+        QCOMPARE(proxy.requests().at(0).method, "CONNECT");
+        QVERIFY(!proxy.requests().at(0).headers.contains("authorization"));
+
+        qputenv("all_proxy", "odd://ada:secret@127.0.0.1:" + QByteArray::number(proxy.port()));
+        QCOMPARE(failureOf(far).what(), "cannot reach api.invalid: the proxy's URL is not valid");
     }
 
     void followsNoRedirect()
