@@ -113,10 +113,10 @@ clean_up() {
 exec 3>&1 4<&0
 tell hello
 umask 077
-child='' container='' flags='' home=''
+child='' container='' flags='' home='' mount_leases='' no_leases=''
 choose_folder || exit 1
 root=${cache%/*}
-choose_lease_folder
+if usable_leases; then mount_leases=yes; else no_leases=yes; fi # or it would make a folder of its own, and exclude nobody
 trap clean_up EXIT
 trap 'exit 1' HUP INT TERM PIPE
 cd || cd /
@@ -126,19 +126,19 @@ add_gpu_flags "$@"
 
 # shellcheck disable=SC2086
 if [ "$runtime" = apptainer ]; then
-  set -- exec --cleanenv $flags --bind "$root" --bind "$leases" "$@" "$image" env
+  set -- exec --cleanenv $flags --bind "$root" ${mount_leases:+--bind "$leases"} "$@" "$image" env
 else
   add_user_flags
   container=gpuci-$id
   set -- run --interactive --rm --name "$container" --log-driver none --uts host --security-opt label=disable $flags \
-    --volume "$root:$root" --volume "$leases:$leases" "$@" --entrypoint env "$image"
+    --volume "$root:$root" ${mount_leases:+--volume "$leases:$leases"} "$@" --entrypoint env "$image"
 fi
 for name in CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES SLURM_JOB_ID; do
   if eval "[ -n \"\${$name+set}\" ] && value=\$$name"; then set -- "$@" "$name=$value"; fi
 done
 rm -rf "$job"
 "$runtime" "$@" ${home:+"HOME=$home"} "GPUCI_WORK_DIR=$root" "GPUCI_LEASE_DIR=$leases" "GPUCI_IMAGE=$image_id" \
-  sh -c "printf '\\n@gpuci ready\\n' && $command" <&4 3>&- 4<&- &
+  ${no_leases:+GPUCI_NO_LEASES=1} sh -c "printf '\\n@gpuci ready\\n' && $command" <&4 3>&- 4<&- &
 child=$!
 if wait "$child"; then container=; fi
 child=

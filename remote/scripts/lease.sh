@@ -2,12 +2,14 @@
 # One lease for each physical device, shared by all users of the machine. A lease is a symbolic
 # link that names its holder: it is made in one step, and nobody writes through it.
 
-choose_lease_folder() {
-  lessee=$(id -un 2>/dev/null || id -u)
-  for leases in "${GPUCI_LEASE_DIR:-/tmp/gpuci-leases}" /var/tmp/gpuci-leases /dev/shm/gpuci-leases "${cache%/*}/leases"; do
-    if [ ! -d "$leases" ]; then mkdir -m 777 "$leases" 2>/dev/null; fi
-    if [ -d "$leases" ] && [ -w "$leases" ] && [ ! -h "$leases" ]; then return; fi
-  done
+leases=${GPUCI_LEASE_DIR:-/tmp/gpuci-leases}
+lessee=$(id -un 2>/dev/null || id -u)
+
+# No other folder will do: whoever used it would exclude nobody. Nor will a relative path, which is the job's own.
+usable_leases() {
+  if [ -n "${GPUCI_NO_LEASES-}" ] || [ "${leases#/}" = "$leases" ]; then return 1; fi
+  if [ ! -d "$leases" ]; then mkdir -m 777 "$leases" 2>/dev/null; fi
+  [ -d "$leases" ] && [ -w "$leases" ] && [ ! -h "$leases" ]
 }
 
 claim() {
@@ -29,6 +31,7 @@ read_queue() {
 
 # try_lease DEVICE [TURN]: takes it if it is free, and nobody has waited longer.
 try_lease() {
+  usable_leases || return
   read_queue "$1"
   if [ "$first_turn" -gt 0 ] && { [ -z "${2-}" ] || [ "$first_turn" -lt "$2" ]; }; then
     obstacle=$1.turn-$first_turn
@@ -42,6 +45,11 @@ try_lease() {
 lease() {
   holder='' pulse='' still=0 looks=0 our_turn=''
   until try_lease "$1" "$our_turn"; do
+    if ! usable_leases || [ "$still" -gt 300 ]; then
+      tell fatal "cannot take a lease in $leases. Make it a folder, not a link, that all users can write to (mode 777)," \
+        "or give all of them the same absolute GPUCI_LEASE_DIR in the target's env."
+      exit 1
+    fi
     last_holder=$holder last_pulse=$pulse
     holder=$(readlink "$leases/$1")
     case $holder in "$id "*) return ;; esac
@@ -62,10 +70,6 @@ lease() {
         rm -f "$leases/$obstacle" "$leases/$obstacle.pulse"
       elif [ -n "$holder" ] && ln -s "$id" "$leases/$1.broken.${holder%% *}"; then
         rm -f "$leases/$1" # only one waiter can make that link, so only one removes the dead lease
-      fi
-      if [ "$still" -gt 300 ]; then
-        tell fatal "cannot take a lease in $leases. Make it writable for all users, or set GPUCI_LEASE_DIR in the target's env."
-        exit 1
       fi
     fi
     sleep 0.1

@@ -130,7 +130,6 @@ exec 3>&1
 umask 077
 command -v base64 >/dev/null || { tell fatal "the host has no base64 program; install coreutils" && exit 1; }
 choose_folder || exit 1
-choose_lease_folder
 exec >/dev/null 2>&1
 tell hello
 mkfifo queue || { tell fatal "cannot make a pipe in $job. Set GPUCI_WORK_DIR in the target's env." && exit 1; }

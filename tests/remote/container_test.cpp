@@ -5,6 +5,7 @@
 #include "tests/support/podman.h"
 #include "tests/support/sshd.h"
 
+#include <QTemporaryFile>
 #include <csignal>
 
 using namespace gpuci;
@@ -125,6 +126,20 @@ private Q_SLOTS:
         COMPARE_EXIT(user.finish(*user.app), 130);
         QVERIFY2(eventually([&] { return m_podman->containers().isEmpty() && user.leftovers().isEmpty(); }),
             qPrintable(user.leftovers().join('\n')));
+    }
+
+    void aContainerHasNoLeasesOfItsOwn()
+    {
+        REQUIRE_PODMAN();
+        PodmanUser user(*m_podman);
+        // A file on the host, and a name that is free in the image.
+        QTemporaryFile file("/tmp/not-a-folder");
+        QVERIFY(file.open());
+        user.hostVariables["GPUCI_LEASE_DIR"] = file.fileName();
+        user.inContainer("[{name: a, run: 'true'}]");
+        COMPARE_EXIT(user.testOnce(), 0);
+        user.inContainer("[{name: a, build: 'true', run: 'true'}]");
+        VERIFY_CONTAINS(user.testOnce().row("a").error, "cannot take a lease in " + file.fileName());
     }
 
     void aContainerOutlivesNeitherTheApplicationNorItsClient()

@@ -19,9 +19,11 @@ public:
     QString path(const QString& name) const { return m_folder.filePath(name); }
     QStringList leases() const { return QDir(path("leases")).entryList(QDir::System); }
 
-    remote::Job& newJob()
+    remote::Job& newJob() { return newJob(path("leases")); }
+
+    remote::Job& newJob(const QString& leaseFolder)
     {
-        const remote::Environment environment{{{"GPUCI_WORK_DIR", path("work")}, {"GPUCI_LEASE_DIR", path("leases")}}, {}};
+        const remote::Environment environment{{{"GPUCI_WORK_DIR", path("work")}, {"GPUCI_LEASE_DIR", leaseFolder}}, {}};
         return *m_jobs.emplace_back(std::make_unique<remote::Job>(m_host, environment, std::stop_token()));
     }
 
@@ -115,6 +117,34 @@ private Q_SLOTS:
         job.finish({});
         machine.endJobs();
         QCOMPARE(machine.leases(), QStringList());
+    }
+
+    void anUnusableLeaseFolderFailsOnlyWhatWaitsForALease_data()
+    {
+        QTest::addColumn<QString>("folder");
+        QTest::newRow("a file") << "/file";
+        QTest::newRow("a link") << "/link";
+        QTest::newRow("no parent") << "/missing/leases";
+        QTest::newRow("relative") << "leases";
+    }
+
+    void anUnusableLeaseFolderFailsOnlyWhatWaitsForALease()
+    {
+        QFETCH(QString, folder);
+        Machine machine;
+        if (folder.startsWith('/'))
+            folder = machine.path(folder.mid(1));
+        writeFile(machine.path("file"), {});
+        QVERIFY(QDir().mkpath(machine.path("leases")) && QFile::link(machine.path("leases"), machine.path("link")));
+        remote::Job& job = machine.newJob(folder);
+        QCOMPARE(job.run("try_lease card || tell taken no\nrelease_leases").fact("taken"), "no");
+        try {
+            job.run("lease card");
+            QFAIL("it took a lease");
+        } catch (const remote::Error& error) {
+            VERIFY_CONTAINS(error.what(), text("cannot take a lease in {}. ", folder));
+            VERIFY_CONTAINS(error.what(), "GPUCI_LEASE_DIR");
+        }
     }
 
     void aDaemonEndsWithItsOwnJob()
