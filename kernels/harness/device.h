@@ -93,6 +93,8 @@ struct Timer : Pinned {
     virtual bool gated() const { return true; }
     /// Whether timing this work slows it by more than the next timer would get wrong.
     virtual bool distorts() const { return false; }
+    /// Whether it has lost track of some work, so that what it collected may be too short.
+    virtual bool lostWork() const { return false; }
     /// Seconds spent in each kernel, by symbol, summed over the collected runs.
     virtual std::map<std::string, double> kernelSeconds() const { return {}; }
 };

@@ -110,10 +110,15 @@ Measurement::Measurement(Bench& bench, const Case& timed, std::function<void()> 
     , m_kind(timed.timer)
     , m_sampler(timed.limits, bench.wakeSeconds())
 {
-    useTimer(timed.timer);
+    startWith(timed.timer);
+}
+
+void Measurement::startWith(TimerKind kind)
+{
+    useTimer(kind);
     if (m_anyStream && m_kind == TimerKind::Events)
         useTimer(TimerKind::Wall);
-    m_onTrial = m_anyStream && timed.timer != TimerKind::Wall;
+    m_onTrial = m_anyStream && kind != TimerKind::Wall;
 }
 
 void Measurement::useTimer(TimerKind kind)
@@ -152,22 +157,28 @@ void Measurement::finishRun()
     m_timer->end();
     if (--m_batchLeft > 0)
         return;
-    if (m_onTrial) {
-        chooseTimer();
+    const std::vector<double> seconds = m_timer->collect();
+    if (m_timer->lostWork()) {
+        m_sampler = Sampler(m_case.limits, m_bench.wakeSeconds());
+        startWith(TimerKind::Events);
         return;
     }
-    m_sampler.add(m_timer->collect(), now() - m_start);
+    if (m_onTrial) {
+        chooseTimer(fastest(seconds));
+        return;
+    }
+    m_sampler.add(seconds, now() - m_start);
     if (now() - m_lastReading >= readingInterval || m_sampler.nextBatch() == 0)
         observe();
 }
 
 /// What host code launches is only known once it has run. CUPTI may slow it, and events see one
 /// stream only, so a few runs beside the wall clock show whether work escapes them.
-void Measurement::chooseTimer()
+void Measurement::chooseTimer(double seconds)
 {
     constexpr double launchAllowance = 250e-6;
     std::vector<double>& seen = m_trials[m_kind];
-    seen.push_back(fastest(m_timer->collect()));
+    seen.push_back(seconds);
     if (m_kind != TimerKind::Cupti && seen.size() < trialRuns)
         return;
     if (m_kind == TimerKind::Wall || m_timer->distorts()) {

@@ -48,8 +48,9 @@ public:
     Record result();
 
 private:
+    void startWith(TimerKind kind);
     void useTimer(TimerKind kind);
-    void chooseTimer();
+    void chooseTimer(double seconds);
     void beginRun();
     void finishRun();
     void observe();

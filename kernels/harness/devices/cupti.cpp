@@ -49,6 +49,7 @@ public:
         for (const auto kind : tracedKinds)
             m_library.find<decltype(cuptiActivityDisable)>("cuptiActivityDisable")(kind);
         take();
+        dropped();
     }
 
     std::vector<Activity> take()
@@ -56,6 +57,14 @@ public:
         m_library.find<decltype(cuptiActivityFlushAll)>("cuptiActivityFlushAll")(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
         const std::lock_guard lock(m_mutex);
         return std::exchange(m_activities, {});
+    }
+
+    /// How many records it had no room for since it was last asked.
+    std::size_t dropped()
+    {
+        std::size_t count = 0;
+        m_library.find<decltype(cuptiActivityGetNumDroppedRecords)>("cuptiActivityGetNumDroppedRecords")(nullptr, 0, &count);
+        return count;
     }
 
 private:
@@ -118,6 +127,7 @@ public:
     void end() override { m_held.push_back(m_gate.release()); }
     bool gated() const override { return m_gate.works(); }
     bool distorts() const override { return m_mostBlocks > mostBlocksForCupti; }
+    bool lostWork() const override { return m_lostWork; }
     std::map<std::string, double> kernelSeconds() const override { return m_kernelSeconds; }
 
     /// A run is all that was queued between one gate and the harness's next kernel, from its
@@ -132,8 +142,10 @@ public:
                 seconds.push_back(span(gate + 1, std::find_if(gate + 1, activities.end(), isSupport)));
 
         const std::vector<bool> held = std::exchange(m_held, {});
-        if (seconds.size() != held.size())
-            seconds.assign(held.size(), std::nan("")); // records were lost, so none can be placed
+        if (Cupti::instance().dropped() > 0 || seconds.size() != held.size())
+            m_lostWork = true;
+        if (m_lostWork)
+            seconds.assign(held.size(), std::nan("")); // any run may lack a record
         for (std::size_t run = 0; run < held.size(); ++run)
             if (!held[run])
                 seconds[run] = std::nan("");
@@ -151,7 +163,7 @@ private:
         std::uint64_t end = 0;
         for (auto activity = first; activity != last; ++activity) {
             if (activity->start == 0 || activity->end < activity->start)
-                return std::nan("");
+                m_lostWork = true;
             start = std::min(start, activity->start);
             end = std::max(end, activity->end);
             m_mostBlocks = std::max(m_mostBlocks, activity->blocks);
@@ -163,6 +175,7 @@ private:
 
     Gate m_gate;
     double m_mostBlocks = 0;
+    bool m_lostWork = false;
     std::vector<bool> m_held;
     std::map<std::string, double> m_kernelSeconds;
 };
