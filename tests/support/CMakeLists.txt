@@ -29,11 +29,21 @@ if(NVCC)
 
     # One file that the harness loads both as the CUDA driver and as NVML.
     add_library(scripted_driver SHARED scripted-driver/driver.cpp)
-    set_target_properties(scripted_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY scripted-driver
-        COMPILE_OPTIONS "-Wall;-Wextra" LINK_OPTIONS "" LINK_LIBRARIES "") # without sanitizers, like the harness that loads it
+    set_target_properties(scripted_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LINK_LIBRARIES "")
     add_custom_command(TARGET scripted_driver POST_BUILD COMMAND ln -sf libcuda.so.1 scripted-driver/libnvidia-ml.so.1)
-    add_dependencies(gpuci_test_support scripted_driver)
-    foreach(target gpuci_harness_cuda scripted_driver)
+    add_library(scripted_runtime SHARED scripted-driver/runtime.cpp)
+    set(on_driver scripted_runtime)
+    find_path(CUPTI_HEADERS cupti.h HINTS ${CUDA_HEADERS} ${toolkit}/extras/CUPTI/include)
+    if(CUPTI_HEADERS)
+        add_library(scripted_cupti SHARED scripted-driver/cupti.cpp)
+        target_include_directories(scripted_cupti SYSTEM PRIVATE ${CUPTI_HEADERS})
+        list(APPEND on_driver scripted_cupti)
+    endif()
+    set_target_properties(${on_driver} PROPERTIES LINK_LIBRARIES scripted_driver)
+    set_target_properties(scripted_driver ${on_driver} PROPERTIES LIBRARY_OUTPUT_DIRECTORY scripted-driver
+        COMPILE_OPTIONS "-Wall;-Wextra" LINK_OPTIONS "") # without sanitizers, like the harness that loads them
+    add_dependencies(gpuci_test_support scripted_driver ${on_driver})
+    foreach(target gpuci_harness_cuda scripted_driver ${on_driver})
         target_include_directories(${target} SYSTEM PRIVATE ${CUDA_HEADERS})
     endforeach()
     target_compile_definitions(gpuci_test_support PUBLIC GPUCI_NVCC="${NVCC}")

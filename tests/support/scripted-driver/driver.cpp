@@ -1,32 +1,43 @@
 // A scripted CUDA driver and NVML with two GPUs, so that the real harness runs without one and its
-// times hold no noise. No kernel runs: one takes a microsecond for each block. Variables steer it:
+// times hold no noise. No kernel runs: one takes a microsecond for each block, and a copy or a
+// memset a nanosecond for each byte. Variables steer it:
 //
 //   SCRIPTED_LOG        a file that gets a line for each timed launch and each reading
 //   SCRIPTED_FOREIGN    how many other processes are on each card
 //   SCRIPTED_SHARABLE   if set, several processes may have a card open, and each opening is logged
 //   SCRIPTED_THROTTLED  if set, every reading says that the card is too hot
 //   SCRIPTED_NOISE      each process is slower by up to this share
+//   SCRIPTED_GAP        the microseconds that a stream idles before each piece of work
+
+#include "device.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <cuda.h>
 #include <fstream>
+#include <map>
 #include <random>
 #include <sstream>
 #include <string>
 #include <unistd.h>
+#include <utility>
 #include <vector>
 
 namespace {
 
-double milliseconds = 0;
-int current = 0;
+using scripted::setting;
+using scripted::Work;
 
-double setting(const char* name)
-{
-    return std::getenv(name) != nullptr ? std::strtod(std::getenv(name), nullptr) : 0;
-}
+// In nanoseconds: when each stream's queued work ends, and when the host last waited.
+double defaultStreamEnd = 0;
+double otherStreamEnd = 0;
+double lastWait = 0;
+
+int current = 0;
+void (*activeTracer)(const Work&) = nullptr;
+unsigned* gateFlags = nullptr;
+unsigned gateTicket = 0;
 
 std::vector<int> visibleCards()
 {
@@ -73,7 +84,62 @@ void* host(CUdeviceptr address)
     return reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr)
 }
 
+double nanosecondsOf(const Work& work)
+{
+    // Without noise nothing is drawn, since a program with timed blocks would count in the home folder.
+    static const double slowness = setting("SCRIPTED_NOISE") > 0 ? 1 + (setting("SCRIPTED_NOISE") * nextDraw()) : 1;
+    // The harness's own kernels take time too, so that a timer which counts them is caught.
+    static const std::map<std::string, double> own{{"gpuci_empty", 1e3}, {"gpuci_gate", 7e3}, {"gpuci_copy", 13e3}, {"gpuci_flush", 50e3}};
+    if (work.kind != Work::Kind::Kernel)
+        return static_cast<double>(work.bytes);
+    if (work.name.starts_with("gpuci_"))
+        return own.contains(work.name) ? own.at(work.name) : 0;
+    return 1e3 * work.x * work.y * work.z * slowness;
+}
+
+CUresult synchronize()
+{
+    // A gate that is still shut gives up, as in support_kernels.h.
+    if (unsigned* flags = std::exchange(gateFlags, nullptr); flags != nullptr && flags[0] != gateTicket)
+        flags[1] = gateTicket;
+    // Only the host's clock can show the harness that work escaped its events, so that work takes real time.
+    if (otherStreamEnd > defaultStreamEnd)
+        usleep(static_cast<useconds_t>((otherStreamEnd - defaultStreamEnd) / 1e3));
+    lastWait = defaultStreamEnd = otherStreamEnd = std::max(defaultStreamEnd, otherStreamEnd);
+    return CUDA_SUCCESS;
+}
+
+CUresult copy(void* to, const void* from, size_t bytes)
+{
+    std::memcpy(to, from, bytes);
+    scripted::queue({.kind = Work::Kind::Copy, .bytes = bytes});
+    return synchronize();
+}
+
 } // namespace
+
+void scripted::queue(Work work)
+{
+    static std::uint32_t calls = 0;
+    double& streamEnd = work.defaultStream ? defaultStreamEnd : otherStreamEnd;
+    work.correlation = ++calls;
+    work.start = streamEnd + (1e3 * setting("SCRIPTED_GAP"));
+    work.end = streamEnd = work.start + nanosecondsOf(work);
+    if (work.kind == Work::Kind::Kernel && !work.name.starts_with("gpuci_"))
+        note("launch", current);
+    if (activeTracer != nullptr)
+        activeTracer(work);
+}
+
+double scripted::finishedAt()
+{
+    return lastWait;
+}
+
+void scripted::trace(void (*tracer)(const Work&))
+{
+    activeTracer = tracer;
+}
 
 // clang-format off
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
@@ -90,20 +156,20 @@ CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice card) { std::memset(uuid, 0x11 *
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, size_t{setting("SCRIPTED_SHARABLE") > 0 ? 32U : 4U} << 30); }
 CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice card) { if (setting("SCRIPTED_SHARABLE") > 0) note("open", card); return give(&current, card); }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
-CUresult cuCtxSynchronize() { return CUDA_SUCCESS; }
+CUresult cuCtxSynchronize() { return synchronize(); }
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) { return give(address, std::calloc(bytes, 1)); }
 CUresult cuMemHostAlloc(void** address, size_t bytes, unsigned) { return give(address, std::calloc(bytes, 1)); }
 CUresult cuMemFree(CUdeviceptr address) { std::free(host(address)); return CUDA_SUCCESS; }
-CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) { std::memcpy(host(to), from, bytes); return CUDA_SUCCESS; }
-CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) { std::memcpy(to, host(from), bytes); return CUDA_SUCCESS; }
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) { return copy(host(to), from, bytes); }
+CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) { return copy(to, host(from), bytes); }
 CUresult cuModuleLoad(CUmodule* module, const char* path) { return std::ifstream(path) ? give(module, new std::string(path)) : CUDA_ERROR_FILE_NOT_FOUND; }
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule, const char*) { return cuMemAlloc(address, 65536); }
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction) { return give(value, which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0); }
 CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return CUDA_SUCCESS; }
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, int, size_t) { return give(blocks, 1); }
 CUresult cuEventCreate(CUevent* event, unsigned) { return give(event, new double()); }
-CUresult cuEventRecord(CUevent event, CUstream) { return give(reinterpret_cast<double*>(event), milliseconds); }
-CUresult cuEventElapsedTime(float* time, CUevent start, CUevent stop) { return give(time, static_cast<float>(*reinterpret_cast<double*>(stop) - *reinterpret_cast<double*>(start))); }
+CUresult cuEventRecord(CUevent event, CUstream) { return give(reinterpret_cast<double*>(event), defaultStreamEnd); }
+CUresult cuEventElapsedTime(float* time, CUevent start, CUevent stop) { return give(time, static_cast<float>((*reinterpret_cast<double*>(stop) - *reinterpret_cast<double*>(start)) / 1e6)); }
 CUresult cuLaunchCooperativeKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void**) { return CUDA_ERROR_NOT_SUPPORTED; }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice)
@@ -125,13 +191,14 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
     return file.str().find(".text." + std::string(name) + '\0') != std::string::npos ? give(function, new std::string(name)) : CUDA_ERROR_NOT_FOUND;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned, unsigned, unsigned, unsigned, CUstream, void**, void**)
+CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned, unsigned, unsigned, unsigned, CUstream, void** arguments, void**)
 {
-    static const double slowness = 1 + (setting("SCRIPTED_NOISE") * nextDraw());
-    if (reinterpret_cast<std::string*>(function)->rfind("gpuci_", 0) != 0) {
-        milliseconds += 1e-3 * x * y * z * slowness;
-        note("launch", current);
+    const std::string& name = *reinterpret_cast<std::string*>(function);
+    if (name == "gpuci_gate") {
+        gateFlags = *static_cast<unsigned**>(arguments[0]);
+        gateTicket = *static_cast<unsigned*>(arguments[1]);
     }
+    scripted::queue({.name = name, .x = x, .y = y, .z = z});
     return CUDA_SUCCESS;
 }
 
