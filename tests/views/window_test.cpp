@@ -2,6 +2,7 @@
 
 #include "core/result/result_json.h"
 #include "tests/support/cloud_sandbox.h"
+#include "tests/support/scripted_gpus.h"
 #include "tests/views/driven_window.h"
 #include "views/machines/machine_dialog.h"
 #include "views/projects/draft_form.h"
@@ -64,7 +65,7 @@ private Q_SLOTS:
     void fromANewMachineToARegressionAndBack()
     {
         if (QString(GPUCI_NVCC).isEmpty())
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
         RemoteSandbox box;
         useScriptedDriver(box);
         box.write("known_hosts", {});
@@ -157,7 +158,7 @@ private Q_SLOTS:
     void aSanitizersFindingLandsOnItsLine()
     {
         if (QString(GPUCI_NVCC).isEmpty())
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
         RemoteSandbox box;
         useScriptedDriver(box);
         box.hostVariables["COMPUTE_SANITIZER"] = box.path("sanitizer");

@@ -2,6 +2,7 @@
 
 #include "core/project/input_error.h"
 #include "remote/tool.h"
+#include "tests/support/scripted_gpus.h"
 #include "tests/support/sshd.h"
 
 using namespace gpuci;
@@ -106,7 +107,7 @@ private Q_SLOTS:
     void whereNamesLeadIsPartOfTheHash()
     {
         if (QString(GPUCI_NVCC).isEmpty())
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
         const Compiling box("sm_90");
         // The same instructions, in which the two names have changed places.
         const QByteArray swapped = edited("first", "third").replace("second", "first").replace("third", "second");

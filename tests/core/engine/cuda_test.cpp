@@ -41,7 +41,7 @@ private Q_SLOTS:
     void init()
     {
         if (QString(GPUCI_NVCC).isEmpty() && qstrcmp(QTest::currentTestFunction(), "compilesTheHipExamples") != 0)
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
     }
 
     void compilesTheHipExamples()

@@ -60,7 +60,7 @@ private Q_SLOTS:
     void aSlowBuildGivesTheDeviceBack()
     {
         if (QString(GPUCI_NVCC).isEmpty())
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
         const HeldCompiler box;
         const auto app = box.start({"test", "-n", "3", "-w", "1", "--json", "r.json"});
         QVERIFY(eventually([&] { return box.events("open").size() == 3; }, 600));
@@ -77,7 +77,7 @@ private Q_SLOTS:
     void aStopDuringTheBuildLeavesNothing()
     {
         if (QString(GPUCI_NVCC).isEmpty())
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
         const HeldCompiler box;
         const auto app = box.start({"test"});
         QVERIFY(eventually([&] { return !box.events("open").isEmpty(); }, 600));
@@ -98,7 +98,7 @@ private Q_SLOTS:
     void processesThatStoodByMeasure()
     {
         if (QString(GPUCI_NVCC).isEmpty())
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
         QFETCH(const int, processes);
         const HeldCompiler box;
         box.write("go", {});
@@ -118,7 +118,7 @@ private Q_SLOTS:
     void aRecalledDeviceIsNeverTrusted()
     {
         if (QString(GPUCI_NVCC).isEmpty())
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
         ScriptedGpus box;
         box.environment.insert("CUDA_VISIBLE_DEVICES", "1"); // the host recalls by this, and no other test has it
         for (const char* sharable : {"0", "1", "1", "0"}) {
@@ -133,7 +133,7 @@ private Q_SLOTS:
     void aHeaderOfTheHostsIsPartOfTheBuild()
     {
         if (QString(GPUCI_NVCC).isEmpty())
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
         const ScriptedGpus box;
         const QTemporaryDir system;
         box.write("scale.h", "#include <factor.h>\n");

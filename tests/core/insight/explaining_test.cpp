@@ -1,7 +1,7 @@
 // The commands profile and diff, on PoCL and the real compilers.
 
 #include "core/insight/roofline.h"
-#include "tests/support/sandbox.h"
+#include "tests/support/scripted_gpus.h"
 
 #include <QRegularExpression>
 #include <QStandardPaths>
@@ -83,7 +83,9 @@ private Q_SLOTS:
         QFETCH(const QString, file);
         QFETCH(const QString, arch);
         QFETCH(const QString, store);
-        if (QStandardPaths::findExecutable(compiler).isEmpty())
+        if (compiler == "nvcc" && QString(GPUCI_NVCC).isEmpty())
+            SKIP_OUTSIDE_CI("there is no nvcc");
+        if (compiler != "nvcc" && QStandardPaths::findExecutable(compiler).isEmpty())
             QSKIP("its compiler is not installed");
         const Sandbox box;
         box.write(file, "__global__ void fill(float* x, float* y)\n{\n    x[threadIdx.x] = 1;\n}\n");

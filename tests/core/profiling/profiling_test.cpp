@@ -51,7 +51,7 @@ private Q_SLOTS:
     void init()
     {
         if (QString(GPUCI_NVCC).isEmpty() && QByteArray(QTest::currentTestFunction()).endsWith("OnAHost"))
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
     }
 
     void namesWhatBoundsAKernel_data()

@@ -2,6 +2,7 @@
 
 #include "core/project/project.h"
 #include "tests/support/podman.h"
+#include "tests/support/scripted_gpus.h"
 #include "tests/support/slurm.h"
 #include "tests/support/sshd.h"
 
@@ -125,7 +126,7 @@ private Q_SLOTS:
     {
         const QFileInfo nvcc(GPUCI_NVCC);
         if (!nvcc.isExecutable())
-            QSKIP("there is no nvcc");
+            SKIP_OUTSIDE_CI("there is no nvcc");
         Sandbox user;
         user.environment.insert("PATH", nvcc.path() + ':' + user.environment.value("PATH"));
         user.environment.insert("CUDA_VISIBLE_DEVICES", "");
