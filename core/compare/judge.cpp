@@ -5,6 +5,7 @@
 #include "core/compare/renames.h"
 #include "core/plan/loosening.h"
 #include "core/result/unjudged.h"
+#include "core/result/outcome.h"
 
 namespace gpuci {
 namespace {
@@ -55,12 +56,50 @@ void applyLineage(CaseResult& row, const CaseResult* old, const Ancestor* ancest
             text("it is slower than the baseline's {}, which it may or may not continue. Rename, or delete and add, in changes of their "
                  "own.",
                 former));
+    if (old != nullptr && !old->pairing.unknownValues.isEmpty())
+        withhold(row, Verdict::Slower,
+            text("it is slower than the baseline, whose sources may not know {} and so may do other work. Save the baseline anew, or "
+                 "add the value in a change of its own.",
+                old->pairing.unknownValues.join(", ")));
     if (ancestor == nullptr || row.status != Status::Pass)
         return;
     if (!ancestor->problem.isEmpty())
         withhold(row, Verdict::New, ancestor->problem);
     else if (!ancestor->shared.isEmpty() && old != nullptr)
         row.warnings << text("both sides took {} from the disk, so a change there is not measured", firstFew(ancestor->shared));
+}
+
+/// A case that one benchmark loses as a like one appears may only have moved.
+void doubtMovedCases(Run& run, const Lineage& lineage)
+{
+    std::map<VariantName, QString> lost;
+    for (const CaseResult& row : run.comparison->removed)
+        lost[{row.benchmark, row.variant()}] = row.label();
+    for (CaseResult& row : run.results)
+        if (const auto relatives = lineage.relatives.find({row.benchmark, row.variant()}); relatives != lineage.relatives.end())
+            for (const VariantName& name : relatives->second)
+                if (lost.contains(name))
+                    withhold(row, Verdict::New,
+                        text("it may continue the baseline's {}, which has gone. Keep that until the baseline has this, or save it anew.",
+                            lost.at(name)));
+}
+
+/// Lines that only their order tells apart cannot be paired once there is one more.
+void doubtNumberedLines(std::vector<CaseResult>& rows, const Matching& matching)
+{
+    const auto caseOf = [](const CaseResult& row) {
+        Parameters params = row.params;
+        std::erase_if(params, [](const Parameter& each) { return each.name == "match"; });
+        return std::tuple(row.benchmark, row.target, identity(params));
+    };
+    std::set<std::tuple<QString, QString, QString>> grown;
+    for (size_t i = 0; i < rows.size(); ++i)
+        if (matching.counterparts[i] == nullptr && findParameter(rows[i].params, "match") != nullptr)
+            grown.insert(caseOf(rows[i]));
+    for (CaseResult& row : grown.empty() ? std::span<CaseResult>() : rows)
+        for (const Verdict verdict : {Verdict::Same, Verdict::Faster, Verdict::Slower})
+            if (grown.contains(caseOf(row)))
+                withhold(row, verdict, "its pattern matches more lines than it did, and only their order names them. Add a named group to it.");
 }
 
 QStringList changedSettings(const Run& run, const BaselineRecord& baseline)
@@ -109,10 +148,16 @@ void judge(Run& run, const BaselineRecord& baseline, std::vector<CaseResult> row
                     ambiguous.at(&row)));
     }
     doubtUnreadParameters(run.results, matching);
+    doubtNumberedLines(run.results, matching);
+    doubtMovedCases(run, baseline.lineage);
     if (std::ranges::none_of(run.results, &CaseResult::builtOnly))
         markLostRows(run, rows, judging.paired && baseline.stored ? *baseline.stored : std::vector<CaseResult>(), baseline.lineage);
     if (!run.shard) // a part cannot tell, so the merged run does
         withholdReplacements(run);
+    else if (Outcome(run).compared == 0)
+        for (CaseResult& row : run.results)
+            if (baseline.lineage.of(row) != nullptr || baseline.lineage.ancestors.empty())
+                withhold(row, Verdict::New, "this part has no row that the baseline has. Merge the parts, or save the baseline anew.");
 }
 
 } // namespace gpuci

@@ -1,6 +1,7 @@
 #include "core/compare/renames.h"
 
 #include "core/words/units.h"
+#include "core/import/import.h"
 
 namespace gpuci {
 namespace {
@@ -33,7 +34,9 @@ QString bySource(const CaseResult& row, const Ancestor* ancestor)
 {
     if (row.device.backend == "program" || (ancestor != nullptr && ancestor->name.first != row.source))
         return {};
-    return row.source + QChar(0) + identity(row.params) + identity(row.inputs);
+    if (row.source.isEmpty() && !isImported(row))
+        return {};
+    return row.source.section('/', -1) + QChar(0) + identity(row.params) + identity(row.inputs);
 }
 
 std::vector<Metric*> metricsOnlyIn(std::vector<Metric>& metrics, const std::vector<Metric>& others)

@@ -7,15 +7,6 @@
 namespace gpuci {
 namespace {
 
-/// One side's commands serve all targets, so only what they agree on can go into those.
-std::vector<remote::Variable> commonVariables(const std::vector<Target>& targets)
-{
-    std::vector<remote::Variable> common = targets.empty() ? std::vector<remote::Variable>() : targets.front().environment.variables;
-    for (const Target& target : targets)
-        std::erase_if(common, [&](const remote::Variable& each) { return std::ranges::count(target.environment.variables, each) == 0; });
-    return common;
-}
-
 void forEachVariant(Project& project, const std::function<void(const VariantName&, Variant&)>& visit)
 {
     for (Benchmark& benchmark : project.benchmarks)
@@ -78,7 +69,7 @@ void addBaselineSide(Request& request, Project project, const SourceTree& tree, 
     std::map<VariantName, Ancestor>& ancestors = baseline.lineage.ancestors;
     narrowBaseline(project, selection);
     sendWorkTreeHeaders(project);
-    const OwnCopies copies(project.folder, tree, commonVariables(request.targets));
+    const OwnCopies copies(project.folder, tree, request.targets);
     std::map<VariantName, Borrowed> borrowed;
     forEachVariant(
         project, [&](const VariantName& name, Variant& variant) { borrowed[name] = copies.redirect(variant, project.nvccFlags); });

@@ -115,7 +115,7 @@ std::vector<Trial> baselineTrials(
                         continue;
                     const Claim claim = claims.value(identity(each.own));
                     Trial trial = makeTrial(side, std::move(each.planned), station, request.settings, target);
-                    trial.result.pairing = {{}, claim == Claim::None, unreadOf(each.newNames, variant, side, use)};
+                    trial.result.pairing = {{}, claim == Claim::None, unreadOf(each.newNames, variant, side, use), each.newWords};
                     const QString key = trial.result.caseKey();
                     if (!anyNameOpen && variant.kind != Variant::Kind::WholeFile && !wantedKeys.contains(key))
                         trial.end(Status::Skipped, {});

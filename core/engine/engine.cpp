@@ -210,6 +210,7 @@ Secrets secretsOf(const Request& request, const Run& header)
         for (const Target& target : *targets)
             secrets.add(target);
     secrets.add(header.files);
+    secrets.add(request.candidate->project);
     if (!request.baseline)
         return secrets;
     // A saved baseline only names its private files, but its sides have found them.

@@ -12,6 +12,12 @@ std::vector<CaseResult> importRows(const QString& path);
 /// Adds the rows of a further process to those of the earlier ones. A row that failed in any has failed.
 void addProcesses(std::vector<CaseResult>& rows, std::vector<CaseResult> more);
 
+/// Whether the row came from one of these tools' files.
+inline bool isImported(const CaseResult& row)
+{
+    return row.device.backend == "google-benchmark" || row.timer.startsWith("NVBench");
+}
+
 /// The device of a file that names none.
 inline constexpr auto unnamedDevice = "unnamed device";
 

@@ -45,6 +45,10 @@ std::optional<AddedCase> addedCase(const PlannedCase& wanted, std::span<const Pl
             added.newNames << parameter.name;
     }
 
+    for (const auto& [name, value] : added.own)
+        if (name != "variant" && !toNumber(value) && !valuesIn(matrix, name).contains(canonical(value)))
+            added.newWords << name + '=' + value;
+
     // A parameter that has gone was renamed, if just one new one shares a value with it.
     QStringList gone;
     for (const Parameter& parameter : model.shown) {

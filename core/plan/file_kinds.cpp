@@ -31,7 +31,7 @@ bool isCompiled(const remote::File& file)
 
 bool isCode(const remote::File& file)
 {
-    static const QRegularExpression source(R"(\.(c|cc|cpp|cxx|cu|hip|cl|ptx|m|mm|metal|rs|go|java|swift|[fF](90)?|[sS])$)");
+    static const QRegularExpression source(R"(\.(c|cc|cpp|cxx|cu|hip|cl|ptx|m|mm|metal|rs|pyx|go|java|swift|[fF](90)?|[sS])$)");
     return file.path.contains(source) || isScript(file) || isCompiled(file);
 }
 

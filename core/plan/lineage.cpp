@@ -190,6 +190,19 @@ Lineage::Lineage(const Version& baseline, const Version& candidate)
             ancestor.loosened = loosenings(old, baseline, now, candidate, ancestor.metrics);
         }
     }
+
+    for (const Benchmark& after : candidate.project.benchmarks) {
+        for (const Variant& now : isBareFile(after) ? std::span<const Variant>() : after.variants) {
+            const VariantName name{after.rowName(), now.name};
+            for (const Benchmark& before : ancestors.contains(name) ? std::span<const Benchmark>() : baseline.project.benchmarks) {
+                for (const Variant& old : isBareFile(before) ? std::span<const Variant>() : before.variants) {
+                    const VariantName former{before.rowName(), old.name};
+                    if (ofVariants(old, now).score > 0)
+                        relatives[name].insert(m_descendants.contains(former) ? m_descendants.at(former) : former);
+                }
+            }
+        }
+    }
 }
 
 const Ancestor* Lineage::of(const CaseResult& row) const

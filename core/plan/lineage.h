@@ -3,6 +3,7 @@
 #include "core/plan/source_tree.h"
 #include "core/project/project.h"
 #include "core/result/result.h"
+#include <set>
 
 namespace gpuci {
 
@@ -45,6 +46,8 @@ public:
     void rename(CaseResult& baselineRow) const;
 
     std::map<VariantName, Ancestor> ancestors; ///< By the candidate's names.
+    /// For a variant without an ancestor, the baseline's that do like work, and so may have handed it some of their cases.
+    std::map<VariantName, std::set<VariantName>> relatives;
 
 private:
     std::map<VariantName, VariantName> m_descendants;

@@ -61,12 +61,42 @@ void sendWorkTreeHeaders(Project& project)
                 addHeaderFolders(variant, project.nvccFlags, workTree);
 }
 
-OwnCopies::OwnCopies(const QDir& project, const SourceTree& baseline, std::vector<remote::Variable> variables)
+OwnCopies::OwnCopies(const QDir& project, const SourceTree& baseline, const std::vector<Target>& targets)
     : m_project(project)
     , m_workTree(project)
     , m_baseline(baseline)
-    , m_variables(std::move(variables))
 {
+    // One side's commands serve all targets, so only what they agree on can go into those.
+    const auto everyTarget = [&](const auto& has) { return std::ranges::all_of(targets, has, &Target::environment); };
+    const auto heldIn = [this](const QString& words) {
+        QStringList paths;
+        for (const Mention& mention : mentionsIn(words))
+            if (held(mention.path))
+                paths << mention.path;
+        return paths;
+    };
+    for (const Target& target : targets) {
+        for (const remote::Variable& each : target.environment.variables) {
+            if (!everyTarget([&](const remote::Environment& other) { return std::ranges::count(other.variables, each) > 0; }))
+                m_byTargets.code << (each.name.startsWith("GPUCI_") ? QStringList() : heldIn(each.value));
+            else if (&target == &targets.front())
+                m_variables.push_back(each);
+        }
+    }
+    for (const Target& target : targets) {
+        const QString& setup = target.environment.setup;
+        const bool agreed = everyTarget([&](const remote::Environment& other) { return other.setup == setup; });
+        for (const ShellCommand& command : simpleCommands(setup)) {
+            const bool exports = command.words.value(0) == "export";
+            const QStringList paths = heldIn(setup.mid(command.start, command.end - command.start));
+            if (!command.words.isEmpty() && !exports)
+                m_byTargets.others << paths;
+            else if (!exports || !agreed)
+                m_byTargets.code << (exports ? paths : heldIn(command.assignments.join('\n')));
+            else if (!paths.isEmpty() && &target == &targets.front())
+                m_exports += setup.mid(command.start, command.end - command.start) + '\n';
+        }
+    }
 }
 
 Borrowed OwnCopies::redirect(Variant& variant, QStringList& projectFlags) const
@@ -144,6 +174,9 @@ Borrowed OwnCopies::redirectProgram(ProgramSpec& program) const
             for (Step* step : {&build.step, &program.run, &program.cleanup})
                 step->env.insert(step->env.begin(), {name, value});
 
+    for (Step* step : {&build.step, &program.run})
+        step->command.prepend(step->command.isEmpty() ? QString() : m_exports);
+
     QStringList written{program.run.command, build.step.command};
     for (const Parameters* values : {&program.run.env, &build.data})
         for (const Parameter& each : *values)
@@ -163,7 +196,7 @@ Borrowed OwnCopies::redirectProgram(ProgramSpec& program) const
     // A build makes its products anew in each copy.
     const bool makes = copies && builds(program);
 
-    Borrowed borrowed;
+    Borrowed borrowed = m_byTargets;
     QStringList products;
     for (const RunFile& file : run) {
         const QString onHost = hostPathOf(file.path, build);

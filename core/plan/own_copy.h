@@ -19,8 +19,8 @@ struct Borrowed {
 /// An absolute path into the work tree would give a baseline the candidate's files. This leads such paths to each side's own copy.
 class OwnCopies {
 public:
-    /// Only what `baseline` holds has a copy of its own. `variables` are the targets'.
-    OwnCopies(const QDir& project, const SourceTree& baseline, std::vector<remote::Variable> variables);
+    /// Only what `baseline` holds has a copy of its own.
+    OwnCopies(const QDir& project, const SourceTree& baseline, const std::vector<Target>& targets);
 
     /// Also gives what it had to leave as it is.
     Borrowed redirect(Variant& variant, QStringList& projectFlags) const;
@@ -43,7 +43,9 @@ private:
     QDir m_project;
     WorkTree m_workTree;
     const SourceTree& m_baseline;
-    std::vector<remote::Variable> m_variables;
+    std::vector<remote::Variable> m_variables; ///< Those that all targets have.
+    QString m_exports; ///< The lines of their `setup` that export a path into the work tree.
+    Borrowed m_byTargets; ///< What else their `env` and `setup` lead to.
 };
 
 } // namespace gpuci

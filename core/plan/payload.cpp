@@ -239,7 +239,7 @@ remote::File Payload::require(const QString& path, const Location& where, const 
     auto file = tree.find(path);
     if (!file)
         throw InputError(where, text("cannot find {}. Paths lead from the project file's folder.", path));
-    if (isProjectFileName(path) || path == m_projectFile)
+    if (isProjectFile(path, file->content) || path == m_projectFile)
         file->content = withoutTargets(file->content);
     return m_files[path] = *file;
 }
@@ -312,7 +312,7 @@ void keepPrivate(std::vector<StoredFile>& files, const QDir& project)
     const QSet<QString> unmanaged = WorkTree(project).unmanaged(paths);
     for (StoredFile& file : files) {
         file.isPrivate = file.isPrivate || unmanaged.contains(file.path);
-        if (file.content && isProjectFileName(file.path)) {
+        if (file.content && isProjectFile(file.path, *file.content)) {
             file.content = withoutTargets(*file.content);
             file.hash = fileHash({file.path, *file.content});
             file.isPrivate = false; // it holds no more than the definition does

@@ -6,6 +6,8 @@
 
 #include <QRegularExpression>
 #include <span>
+#include "core/plan/host_paths.h"
+#include "core/plan/work_tree.h"
 
 namespace gpuci {
 namespace {
@@ -100,6 +102,32 @@ void Secrets::add(const std::vector<StoredFile>& files)
     }
 }
 
+void Secrets::add(const Project& project)
+{
+    QStringList paths;
+    for (const Benchmark& benchmark : project.benchmarks) {
+        for (const Variant& variant : benchmark.variants) {
+            if (!variant.program)
+                continue;
+            const BuildSpec& build = variant.program->build;
+            paths << project.folder.absoluteFilePath(".env");
+            for (const auto& [name, path] : build.data)
+                paths << path << path + "/.env";
+            for (const ShellCommand& command : simpleCommands(build.step.command + '\n' + variant.program->run.command))
+                for (const QString& word : command.words)
+                    paths << hostPathOf(word, build);
+        }
+    }
+    paths.removeDuplicates();
+    paths.removeIf([](const QString& path) { return !QFileInfo(path).isFile() || QFileInfo(path).size() > 1 << 16 || !QFileInfo(path).isReadable(); });
+    if (paths.isEmpty())
+        return;
+    const WorkTree workTree(project.folder);
+    for (const QString& path : paths)
+        if (const auto inside = workTree.locate(path); inside && workTree.isUnmanaged(*inside))
+            add(std::vector{StoredFile{path, {}, readInputFile(path, 1), false, 0, true}});
+}
+
 void Secrets::addCredentials(const QString& lines)
 {
     // In source code, `key = next(i)` is no credential.
@@ -132,6 +160,9 @@ void Secrets::addCredential(const QString& value, const QString& shown)
     if (value.size() < shortestCredential)
         return;
     m_anyCredential = true;
+    for (auto [known, end] = m_byStart.equal_range(startOf(value)); known != end; ++known)
+        if (known->credential && known->value == value)
+            return;
     m_byStart.insert(startOf(value), {value, shown, true});
     for (qsizetype at = 0; looksRandom(value) && at + shortestPiece <= std::min(value.size(), longestCut); ++at)
         m_byStart.insert(startOf(QStringView(value).sliced(at)), {value.sliced(at, shortestPiece), shown, true});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/project/target.h"
+#include "core/project/project.h"
 #include "core/result/result.h"
 
 #include <QMultiHash>
@@ -16,6 +16,8 @@ public:
     void add(const Target& target);
     /// Takes the content of the private ones.
     void add(const std::vector<StoredFile>& files);
+    /// Takes the ignored files that its programs reach in the work tree without sending them.
+    void add(const Project& project);
     /// Takes the credentials among lines of NAME=VALUE.
     void addCredentials(const QString& lines);
 

@@ -4,6 +4,7 @@
 #include "core/programs/rows.h"
 
 #include <fmt/ranges.h>
+#include "core/project/shell_script.h"
 
 namespace gpuci {
 namespace {
@@ -216,8 +217,11 @@ void ProgramRunner::conclude(const QString& status)
     if (!endedWell(program, status)) {
         const auto [kind, problem] = failureOf(status, "the program", trial.timeout, "timeout");
         const bool wanted = kind == Status::RuntimeError && !program.check.exitCodes.empty();
-        trial.end(
-            kind, withLog(problem + (wanted ? text(", but its check wants {}", fmt::join(program.check.exitCodes, " or ")) : ""), lines));
+        const bool scripted = status == "1" && simpleCommands(program.run.command).size() > 1;
+        const QString hint = wanted ? text(", but its check wants {}", fmt::join(program.check.exitCodes, " or "))
+            : scripted              ? " (any command in run counts; add `|| true` to one that may fail)"
+                                    : "";
+        trial.end(kind, withLog(problem + hint, lines));
         return;
     }
 

@@ -4,6 +4,7 @@
 #include "remote/text.h"
 
 #include <QRegularExpression>
+#include <map>
 
 namespace gpuci {
 namespace {
@@ -24,27 +25,38 @@ bool stopsReadingEarly(const ShellCommand& command)
     return command.readsPipe && (name == "head" || (name == "grep" && command.words.indexOf(early) > 0));
 }
 
+/// For these a status is an answer, and no failure.
+bool isQuestion(const ShellCommand& command)
+{
+    static const QRegularExpression question(
+        R"(^(\[|test|[efp]?grep|command|which|type|hash|let|expr|cmp -s|diff -q|pkg-config --(exists|atleast\S+)) )");
+    return (command.words.join(' ') + ' ').contains(question);
+}
+
 bool needsWatching(const ShellCommand& command)
 {
-    // For these a status is an answer, and no failure.
-    static const QStringList questions{"[", "test", "grep", "egrep", "fgrep", "pgrep", "command", "which", "type", "hash", "let", "expr"};
     // These would act on the watching function instead of the script, or cannot fail.
     static const QStringList builtIn{":", ".", "source", "break", "continue", "eval", "exec", "export", "local", "readonly", "return",
         "set", "shift", "trap", "unset", "wait", "read", "time", "echo", "printf", "true"};
-    return command.status == ShellCommand::Status::Lost && !command.words.isEmpty() && !questions.contains(command.words.first())
-        && !builtIn.contains(command.words.first());
+    return command.status == ShellCommand::Status::Lost && !command.words.isEmpty() && !isQuestion(command) && !builtIn.contains(command.words.first());
 }
 
 } // namespace
 
 QString strictScript(const QString& script)
 {
-    std::vector<ShellCommand> commands = simpleCommands(script);
-    std::ranges::sort(commands, std::greater{}, &ShellCommand::start);
-    QString watched = script;
-    for (const ShellCommand& command : commands)
+    std::multimap<qsizetype, QString, std::greater<>> insertions;
+    for (const ShellCommand& command : simpleCommands(script)) {
         if (stopsReadingEarly(command) || needsWatching(command))
-            watched.insert(command.start, text("gpuci_{} {} ", stopsReadingEarly(command) ? "read" : "watch", command.pipeline));
+            insertions.emplace(command.start, text("gpuci_{} {} ", stopsReadingEarly(command) ? "read" : "watch", command.pipeline));
+        // In n=$(grep -c x log), `set -e` would take the answer "none" for a failure.
+        if (command.words.isEmpty() && command.status == ShellCommand::Status::Checked && command.pipeline == 0
+            && command.assignments.join(' ').contains("$(") && !QStringView(script).sliced(command.end).trimmed().isEmpty())
+            insertions.emplace(command.end, R"( || [ ! -s "$GPUCI_FAILED" ])");
+    }
+    QString watched = script;
+    for (const auto& [place, words] : insertions)
+        watched.insert(place, words);
     return QString(watched == script ? "" : watchFunctions) + "set -e; " + watched;
 }
 

@@ -49,13 +49,17 @@ QByteArray readInputFile(const QString& path, qint64 limitMebibytes)
 void writeFile(const QString& path, const QByteArray& content)
 {
     QDir().mkpath(QFileInfo(path).path());
-    QSaveFile file(path);
-    file.setDirectWriteFallback(true); // for /dev/stdout and the like
+    // A device or a pipe, such as /dev/stdout, must not be replaced.
+    const bool special = QFileInfo::exists(path) && !QFileInfo(path).isFile();
+    QFile direct(path);
+    QSaveFile whole(path);
+    whole.setDirectWriteFallback(true); // for a file in a folder that is not ours
+    QFileDevice& file = special ? static_cast<QFileDevice&>(direct) : whole;
     if (!file.open(QIODevice::WriteOnly))
         throw InputError({path}, text("cannot write it ({})", file.errorString()));
     // After a short write, Qt's own message is "Unknown error".
     errno = 0;
-    if (file.write(content) != content.size() || !file.flush() || !file.commit())
+    if (file.write(content) != content.size() || !file.flush() || !(special || whole.commit()))
         throw InputError({path}, text("cannot write it ({})", errno != 0 ? qt_error_string(errno) : file.errorString()));
 }
 

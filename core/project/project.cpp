@@ -4,6 +4,7 @@
 #include "core/project/fields.h"
 
 #include <QProcess>
+#include <QRegularExpression>
 
 namespace gpuci {
 
@@ -86,6 +87,15 @@ QString Project::definition() const
 bool isProjectFileName(const QString& path)
 {
     return QStringList{"gpuci.yml", "gpuci.yaml"}.contains(path.section('/', -1));
+}
+
+bool isProjectFile(const QString& path, const QByteArray& content)
+{
+    static const QRegularExpression yaml(R"(\.ya?ml$)");
+    static const QRegularExpression targets(R"(^\W*targets\W*:)", QRegularExpression::MultilineOption);
+    static const QRegularExpression work(R"(^(benchmarks|kernels)\s*:)", QRegularExpression::MultilineOption);
+    const QString words = path.contains(yaml) ? QString::fromUtf8(content) : QString();
+    return isProjectFileName(path) || (words.contains(targets) && (path.section('/', -1).contains("gpuci") || words.contains(work)));
 }
 
 QByteArray withoutTargets(const QByteArray& content)

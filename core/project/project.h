@@ -34,6 +34,8 @@ struct Project {
 
 /// Whether a file of this name is taken for a project file.
 bool isProjectFileName(const QString& path);
+/// Also one under another name, as for --config.
+bool isProjectFile(const QString& path, const QByteArray& content);
 /// A project file's content with only what Project::definition() keeps, if its targets could hold a secret.
 QByteArray withoutTargets(const QByteArray& content);
 

@@ -28,6 +28,13 @@ public:
             for (const ShellCommand& call : m_commands)
                 if (call.words.value(0) == name)
                     mark(first, call.status, end);
+        // A function without `return` or `exit` fails only as its commands do, and those are marked now.
+        const auto setsStatus = [](const ShellCommand& each) { return each.words.value(0) == "return" || each.words.value(0) == "exit"; };
+        for (const auto& [name, first, end] : m_functions)
+            for (ShellCommand& call : m_commands)
+                if (call.words.value(0) == name && call.status == Status::Lost
+                    && std::ranges::none_of(std::span(m_commands).subspan(first, end - first), setsStatus))
+                    call.status = Status::Handled;
         return std::move(m_commands);
     }
 
@@ -78,9 +85,19 @@ private:
     void skipLines()
     {
         for (skipSpace(); eat(u"\n"); skipSpace())
-            for (const QString& delimiter : std::exchange(m_hereDocuments, {}))
-                for (bool ended = false; !ended && !atEnd(); eat(u"\n"))
-                    ended = restOfLine().remove('\t') == delimiter;
+            for (const auto& [delimiter, expands] : std::exchange(m_hereDocuments, {}))
+                hereDocument(delimiter, expands);
+    }
+
+    void hereDocument(const QString& delimiter, bool expands)
+    {
+        for (bool ended = false; !ended && !atEnd(); eat(u"\n")) {
+            const qsizetype start = m_at;
+            ended = restOfLine().remove('\t') == delimiter;
+            if (expands && !ended)
+                for (m_at = start; !atEnd() && !sees(u"\n");)
+                    piece();
+        }
     }
 
     void mark(size_t first, Status status, size_t end = SIZE_MAX)
@@ -103,9 +120,9 @@ private:
                 return {};
             const size_t first = m_commands.size();
             andOr();
-            // A job that the script addresses again is its own to check.
+            // A bare `wait` drops its jobs' statuses. Any other job is a server, or the script's own to check.
             if (eat(u"&"))
-                mark(first, m_script.contains("$!") || m_script.contains("kill") ? Status::Handled : Status::Lost);
+                mark(first, m_script.contains("wait") && !m_script.contains("$!") && !m_script.contains("kill") ? Status::Lost : Status::Handled);
             else if (!sees(u";;"))
                 eat(u";");
         }
@@ -205,7 +222,8 @@ private:
         ShellCommand found;
         found.readsPipe = readsPipe;
         const qsizetype start = m_at;
-        for (;; skipSpace()) {
+        qsizetype end = m_at;
+        for (;; end = m_at, skipSpace()) {
             const qsizetype place = m_at;
             if (redirection())
                 continue;
@@ -222,6 +240,7 @@ private:
         require(m_at > start && found.words.value(0) != "[[");
         if (found.words.size() != 1 || !eat(u"(")) {
             require(!sees(u"("));
+            found.end = end;
             m_commands.push_back(found);
             return;
         }
@@ -241,8 +260,9 @@ private:
             return false;
         m_at = match.capturedEnd();
         skipSpace();
+        const qsizetype start = m_at;
         if (const QString target = word(); match.captured(1).startsWith("<<"))
-            m_hereDocuments << target;
+            m_hereDocuments.emplace_back(target, target.size() == m_at - start);
         return true;
     }
 
@@ -304,7 +324,7 @@ private:
     qsizetype m_at = 0;
     int m_depth = 0;
     size_t m_pipelines = 0;
-    QStringList m_hereDocuments; ///< The delimiters of those that start on the next line.
+    std::vector<std::pair<QString, bool>> m_hereDocuments; ///< Those that start on the next line: the delimiter, and whether it is bare.
     std::vector<ShellCommand> m_commands;
     std::vector<std::tuple<QString, size_t, size_t>> m_functions; ///< Each with the range of its commands.
 };

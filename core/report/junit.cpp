@@ -96,7 +96,7 @@ QByteArray junit(const Findings& findings)
         xml.writeAttribute("name", name);
         xml.writeAttribute("value", oneLine(value, 1000));
     }
-    for (const QString& alert : alertsOf(findings.run)) {
+    for (const QString& alert : changedSettingsOf(findings.run)) {
         xml.writeEmptyElement("property");
         xml.writeAttribute("name", "warning");
         xml.writeAttribute("value", oneLine(alert, 1000));

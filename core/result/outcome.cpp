@@ -105,7 +105,7 @@ Outcome::Outcome(const Run& run, bool allowInconclusive)
 
     const bool nothingCouldStart = failed > 0
         && std::ranges::all_of(run.results, [](const CaseResult& row) { return row.needsInput || row.status == Status::Skipped; });
-    const bool nothingCompared = run.comparison && compared == 0 && (!run.shard || verdicts[Verdict::New] > 0);
+    const bool nothingCompared = run.comparison && compared == 0 && !run.shard;
     const bool undecided = nothingCompared || verdicts[Verdict::NotComparable] > 0
         || (verdicts[Verdict::Inconclusive] > 0 && !allowInconclusive && !run.allowsInconclusive);
     QStringList leftRunning;

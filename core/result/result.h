@@ -148,6 +148,7 @@ struct Pairing {
     QString guessedFrom; ///< Its own label, if only a likeness pairs the two.
     bool added = false; ///< Only the candidate has this case; the baseline's sources were run on it too.
     QStringList unreadParams; ///< Those of such a case that the baseline's sources do not read.
+    QStringList unknownValues; ///< Its words that the baseline's matrix never held, as NAME=VALUE.
 };
 
 /// One row: a case on one device.

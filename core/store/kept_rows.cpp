@@ -47,9 +47,11 @@ size_t keepOtherRows(Run& baseline, const std::vector<CaseResult>& attempted, co
     const Planned planned(baseline.definition, project);
     QSet<QString> missing = planned.cases;
     QSet<QString> tried;
+    QSet<QString> targets;
     for (const CaseResult& row : attempted) {
         missing.remove(planned.caseOf(row));
         tried << row.caseKey() + row.device.name;
+        targets << row.target;
     }
     QSet<QString> savedRows;
     QSet<QString> savedCases;
@@ -65,8 +67,8 @@ size_t keepOtherRows(Run& baseline, const std::vector<CaseResult>& attempted, co
     for (CaseResult row : old.results) {
         const Snapshot& snapshot = snapshots[std::min(row.snapshot, snapshots.size() - 1)];
         const QString key = row.caseKey() + row.device.name;
-        const bool replaced =
-            savedRows.contains(key) || (savedCases.contains(planned.caseOf(row) + row.device.name) && !tried.contains(key));
+        const bool replaced = targets.contains(row.target)
+            && (savedRows.contains(key) || (savedCases.contains(planned.caseOf(row) + row.device.name) && !tried.contains(key)));
         // A file that was named on the command line is in no later definition.
         const bool bare = !planned.has(row.source) && project.exists(row.source)
             && before.try_emplace(row.snapshot, snapshot.definition, project).first->second.has(row.source);

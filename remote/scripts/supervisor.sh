@@ -55,10 +55,15 @@ finish() {
 # shellcheck disable=SC2317 # a task calls it
 run_setup() {
   login=$(command -v bash || command -v sh)
+  true >setup.env
   # shellcheck disable=SC2016
-  limit 300 "$login" -l -c 'cd; gpuci_job=$1; set --; . "$gpuci_job/setup.sh" && /bin/sh -c "export -p" >"$gpuci_job/env.sh"' \
-    setup "$job" >setup.log 2>&1 3>&- && [ -s env.sh ] && return
-  tell fatal "the target's setup failed: $(last_words setup.log)"
+  limit 300 "$login" -l -c 'cd; gpuci_job=$1; set --; trap "env >\"\$gpuci_job/setup.env\"" EXIT
+    . "$gpuci_job/setup.sh" && /bin/sh -c "export -p" >"$gpuci_job/env.sh"' setup "$job" >setup.log 2>&1 3>&- && [ -s env.sh ] && return
+  # Only the host knows what a line such as `source ~/.tokens` has set.
+  awk 'FILENAME == "setup.env" { sub(/^[^=]*=/, ""); if (length >= 8 && !/^\//) values[$0]; next }
+    { for (value in values) while ((at = index($0, value))) $0 = substr($0, 1, at - 1) "***" substr($0, at + length(value)); print }' \
+    setup.env setup.log >setup.masked
+  tell fatal "the target's setup failed: $(last_words setup.masked)"
   return 1
 }
 

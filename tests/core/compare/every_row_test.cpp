@@ -160,6 +160,51 @@ private Q_SLOTS:
         }
     }
 
+    void aCaseThatMovesToALikeBenchmarkIsNotNew()
+    {
+        const Gated user(QString(twoBenchmarks).replace("[1000]", "[1, 2]"));
+        user.write("a.sh", "echo t: $((N == 2 ? 50 : 10)) ms\n");
+        user.replace("gpuci.yml", "[1, 2]", "[1]");
+        user.define(user.read("gpuci.yml") + "  - {name: large, files: [a.sh], run: sh a.sh, matrix: {N: [2]}, METRIC}");
+        for (const QStringList& command : everyWay)
+            COMPARE_EXIT(user.run(command), 4);
+    }
+
+    void anInsertedLineDoesNotShiftTheOthers()
+    {
+        const Gated user(QString(twoBenchmarks).replace("METRIC}\n", "metrics: [{name: t, pattern: 't: (\\S+ ms)'}]}\n"),
+            "echo t: 50 ms; echo t: 10 ms\n");
+        user.write("a.sh", "echo t: 1 ms; echo t: 10 ms; echo t: 50 ms\n");
+        for (const QStringList& command : everyWay)
+            COMPARE_EXIT(user.run(command), 4);
+    }
+
+    void aWordThatTheBaselineNeverHadIsNoRegression()
+    {
+        const Gated user(QString(twoBenchmarks).replace("N: [1000]", "TYPE: [f32]"), "echo t: 10 ms # for any $TYPE\n");
+        user.replace("gpuci.yml", "[f32]", "[f32, f64]");
+        user.write("a.sh", "if [ $TYPE = f64 ]; then echo t: 20 ms; else echo t: 10 ms; fi\n");
+        const Finished done = user.against();
+        COMPARE_EXIT(done, 4);
+        VERIFY_CONTAINS(comparisonIn(done, "gemm TYPE=f64").reason, "may not know TYPE=f64");
+    }
+
+    void aShardOfOnlyNewBenchmarksPasses()
+    {
+        const Gated user(twoBenchmarks);
+        user.write("c.sh", "printf 'a wholly other program takes t: 70 ms'\n");
+        user.define(user.read("gpuci.yml") + "  - {name: fft, files: [c.sh], run: sh c.sh, METRIC}");
+        for (const char* shard : {"1/3", "2/3", "3/3"})
+            COMPARE_EXIT(user.against({"--shard", shard}), 0);
+    }
+
+    void savingOneTargetKeepsItsTwin()
+    {
+        const Gated user(QString("targets: [{name: one, provider: local}, {name: two, provider: local}]\n") + twoBenchmarks);
+        COMPARE_EXIT(user.run({"test", "--target", "one", "--save-baseline", "old", "--replace"}), 0);
+        QCOMPARE(user.results({"baseline", "show", "old"}).run.results.size(), 4);
+    }
+
     void aRowThatGivesNoFigureFails_data()
     {
         QTest::addColumn<QString>("keys");

@@ -58,6 +58,33 @@ private Q_SLOTS:
         QCOMPARE(user.read("made.sh"), "echo t: 1 ms\n");
     }
 
+    void aPathThatSetupExportsLeadsToEachSidesCopy()
+    {
+        const Repository user;
+        const QString box = R"({name: box, provider: local, setup: "export LIB='HERE/src':$LIB"})";
+        const QString benchmarks = "]\nbenchmarks: [{name: a, files: [via.sh], run: sh via.sh, METRIC}]";
+        user.define("targets: [" + box + benchmarks);
+        user.write("via.sh", "sh \"${LIB%%:*}/a.sh\"\n");
+        user.says("src/a.sh", 10);
+        user.commit();
+        user.says("src/a.sh", 50);
+        COMPARE_EXIT(user.against(), 3);
+        user.define("targets: [" + box + ", " + QString(box).replace("box", "other").replace(":$LIB", "") + benchmarks);
+        COMPARE_EXIT(user.against(), 4);
+    }
+
+    void aMovedProjectIsNamed()
+    {
+        const Repository user;
+        user.define("benchmarks: [{name: a, run: 'echo t: 1 ms', METRIC}]");
+        user.commit();
+        user.write("bench/gpuci.yml", user.read("gpuci.yml"));
+        QFile::remove(user.path("gpuci.yml"));
+        const Finished done = user.run({"test", "--config", "bench/gpuci.yml", "--against", "main"});
+        COMPARE_EXIT(done, 4);
+        VERIFY_CONTAINS(done.text, "it has the project at ../gpuci.yml");
+    }
+
     void aHeaderFoundByAFlagIsEachSidesOwn()
     {
         const Repository user;
@@ -78,6 +105,7 @@ private Q_SLOTS:
         QTest::newRow("ignored") << "files: [made.sh], run: sh made.sh" << "made.sh";
         QTest::newRow("ignored, and run by another") << "files: [made.sh, via.sh], run: sh via.sh" << "made.sh";
         QTest::newRow("ignored, by its absolute path") << R"(run: "sh 'HERE/made.sh'")" << "made.sh";
+        QTest::newRow("ignored, through data") << "data: {top: 'HERE'}, files: [b.sh], run: sh top/made.sh" << "made.sh";
         QTest::newRow("outside") << "files: [../lib/a.sh], run: sh ../lib/a.sh" << "../lib/a.sh";
         QTest::newRow("outside, through data") << "data: {lib: 'HERE/../lib'}, run: sh lib/a.sh" << "../lib/a.sh";
         QTest::newRow("never added") << "files: [late.sh], run: sh late.sh" << "late.sh";

@@ -182,7 +182,7 @@ private Q_SLOTS:
     {
         const Sandbox box;
         box.write("r.json", toJson(profiledRun()));
-        COMPARE_EXIT(box.run({"baseline", "save", "main", "r.json"}), 0);
+        COMPARE_EXIT(box.run({"baseline", "save", "main", "r.json", "--force"}), 0);
         const Run saved = loadRun(box.path(".gpuci/baselines/main.json"));
         QVERIFY(!saved.comparison && !saved.results.front().counterpart);
         QCOMPARE(saved.results.front().profile->storeEfficiency, 0.25);

@@ -78,11 +78,11 @@ private Q_SLOTS:
         QTest::addColumn<QString>("keys");
         QTest::addColumn<QString>("message");
         QTest::newRow("pattern") << "metrics: [{name: m, pattern: '(a'}]" << "not a regular expression";
-        QTest::newRow("misspelt pattern") << "metrics: [{name: m, patern: a}]" << "needs \"pattern\"";
+        QTest::newRow("misspelt pattern") << "metrics: [{name: m, patern: a}]" << "Did you mean \"pattern\"";
         QTest::newRow("group") << "matrix: {N: [1]}, metrics: [{name: m, pattern: '(?<N>a)(1)'}]" << "Rename the group";
         QTest::newRow("reference") << "metrics: [{name: time, reference: 3 kg}]" << "cannot be converted";
         QTest::newRow("counter") << "metrics: [{name: m, pattern: a, kind: counter, reference: 1}]" << "never judged";
-        QTest::newRow("empty check") << "check: {contain: a}" << "check needs";
+        QTest::newRow("empty check") << "check: {x-note: a}" << "check needs";
         QTest::newRow("tolerance") << "check: {contains: a, tolerance: 1}" << "golden";
         QTest::newRow("outside") << "check: {golden: g, output: ../a}" << "its own folder";
         QTest::newRow("in the data") << "data: /srv/in, results: in/a.json" << "its own folder";

@@ -20,8 +20,12 @@ private Q_SLOTS:
             {"sh crash.sh && echo done\ntrue", false}, {"echo \"t: $(sh crash.sh)\"", false}, {"{ echo a; exit 3; } | cat", false},
             {"for i in 1 2; do A=$i sh crash.sh; done | cat", false}, {"f() { sh crash.sh; true; }; f | cat", false},
             {"sh crash.sh & wait", false}, {"case a in (a) false | cat ;; b|c) true ;; esac", false}, {"false | cat; exit 0", false},
-            {"cat <<E | false | cat\nit's ( text\nE\ntrue", false},
+            {"cat <<E | false | cat\nit's ( text\nE\ntrue", false}, {"cat <<E\nt: $(sh crash.sh)\nE", false}, {"t=$(sh crash.sh)\ntrue", false},
+            {"f() { false || return 1; }; f | cat", false},
 
+            {"n=$(grep -c none crash.sh) # may be 0\ntest $n = 0", true}, {"x=$([ -e none ] && echo y); true", true},
+            {"cmp -s crash.sh /dev/null && false\ntrue", true}, {"has() { [ -e none ]; }; has && false\ntrue", true},
+            {"cat <<'E'\n$(false | cat)\nE", true}, {"sleep 600 >/dev/null 2>&1 &\ntrue", true},
             {"yes | head -1; true", true}, {"yes | cat | head -1", true}, {"yes | grep -q y", true},
             {"(trap '' PIPE; yes) 2>&1 | head -1", true}, {"false || true", true}, {"(false | cat) || true", true},
             {"if false | cat; then true; fi", true}, {"! false", true}, {"[ -e none ] && false\ntrue", true},

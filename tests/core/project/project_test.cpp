@@ -59,8 +59,8 @@ private Q_SLOTS:
         VERIFY_CONTAINS(errorIn("targets: [\n"), "not valid YAML");
         VERIFY_CONTAINS(
             errorIn("benchmarks:\n- source: a.cu\n  matrix: {SIZE: [1]}\n  grid: SIZ / 2"), "gpuci.yml:4: \"SIZ / 2\" uses SIZ");
-        QCOMPARE(
-            read("\ntreshold: 2").warnings, QStringList{"gpuci.yml:2: unknown key \"treshold\" is ignored. Did you mean \"threshold\"?"});
+        QCOMPARE(read("\nnotes: 2").warnings, QStringList{"gpuci.yml:2: unknown key \"notes\" is ignored."});
+        VERIFY_CONTAINS(errorIn("\ntreshold: 2"), "Did you mean \"threshold\"?");
     }
 
     void refusesWhatIsBeyondTheLimits()

@@ -76,6 +76,23 @@ benchmarks:
         COMPARE_EXIT(user.run({"test", "--baseline", "m"}), 4);
     }
 
+    void whatOnlyTheHostOrAnotherFileHoldsIsHiddenToo()
+    {
+        const Repository user;
+        user.write(".gitignore", "local/\n");
+        user.write("local/settings", "DATABASE=HUSH-ignored\n");
+        user.write("../tokens.sh", "export REGISTRY_PASSWORD=HUSH-sourced\n");
+        user.write("nightly.yml", "targets: [{name: a, host: b, env: {HF_TOKEN: HUSH-nightly}}]\nbenchmarks: []\n");
+        user.define(R"(targets:
+  - {name: box, provider: local}
+  - {name: broken, provider: local, setup: [". 'HERE/../tokens.sh'", 'echo "refused $REGISTRY_PASSWORD"; false']}
+benchmarks: [{name: a, files: [.], data: {d: 'HERE/local'}, run: cat d/settings nightly.yml; false}])");
+        user.commit();
+        const Finished done = user.run(QStringList{"test"} + everyReport);
+        VERIFY_CONTAINS(done.text, "setup failed: refused ***");
+        QVERIFY2(!published(user, done).contains("HUSH"), qPrintable(published(user, done).section("HUSH", 0, 0).right(300)));
+    }
+
     void maskingUsesJudgement()
     {
         Target target;
