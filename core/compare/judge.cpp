@@ -4,8 +4,8 @@
 #include "core/compare/matching.h"
 #include "core/compare/renames.h"
 #include "core/plan/loosening.h"
-#include "core/result/unjudged.h"
 #include "core/result/outcome.h"
+#include "core/result/unjudged.h"
 
 namespace gpuci {
 namespace {
@@ -99,7 +99,8 @@ void doubtNumberedLines(std::vector<CaseResult>& rows, const Matching& matching)
     for (CaseResult& row : grown.empty() ? std::span<CaseResult>() : rows)
         for (const Verdict verdict : {Verdict::Same, Verdict::Faster, Verdict::Slower})
             if (grown.contains(caseOf(row)))
-                withhold(row, verdict, "its pattern matches more lines than it did, and only their order names them. Add a named group to it.");
+                withhold(
+                    row, verdict, "its pattern matches more lines than it did, and only their order names them. Add a named group to it.");
 }
 
 QStringList changedSettings(const Run& run, const BaselineRecord& baseline)

@@ -1,7 +1,7 @@
 #include "core/compare/renames.h"
 
-#include "core/words/units.h"
 #include "core/import/import.h"
+#include "core/words/units.h"
 
 namespace gpuci {
 namespace {

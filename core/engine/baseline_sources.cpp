@@ -71,12 +71,14 @@ void useGitBaseline(Request& request, const QString& ref, const Selection& selec
     const Project candidate = wholeCandidate(request);
     try {
         const GitTree tree(candidate.folder, ref);
-        QString fileName = QFileInfo(candidate.document.where.file).fileName();
+        const QString ownName = QFileInfo(candidate.document.where.file).fileName();
+        QString fileName = ownName;
         if (isProjectFileName(fileName) && !tree.find(fileName))
             fileName = fileName == "gpuci.yml" ? "gpuci.yaml" : "gpuci.yml";
         const auto file = fileName.isEmpty() ? std::nullopt : tree.find(fileName);
-        if (const QString former = file || fileName.isEmpty() ? QString() : tree.formerPath(fileName); !former.isEmpty())
-            throw InputError(text("it has the project at {}. Move a project in a change of its own, or compare with a saved baseline.", former));
+        if (const QString former = file || fileName.isEmpty() ? QString() : tree.formerPath(ownName); !former.isEmpty())
+            throw InputError(
+                text("it has the project at {}. Move a project in a change of its own, or compare with a saved baseline.", former));
         Node document = file ? parseYaml(file->content, ref + ':' + fileName) : Node();
         const Node targets = document.find("targets") != nullptr ? *document.find("targets") : Node();
         document.remove("targets");

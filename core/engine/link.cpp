@@ -43,7 +43,8 @@ void Link::open(Site& site, const Needs& needs, const remote::Notice& progress)
         m_job->offer(*parcel);
     // Slurm hands out other cards each time, `all` would start a job for each recalled one, and a program's are listed quickly.
     m_confirmed = m_target.slurm || m_target.device == "all" || needs.backends == std::set{Backend::Program};
-    m_survey = gpuci::survey(*m_job, needs.backends, needs.compilerOnly, progress, m_confirmed ? Devices::Probed : Devices::Recalled, needs.measures);
+    m_survey = gpuci::survey(
+        *m_job, needs.backends, needs.compilerOnly, progress, m_confirmed ? Devices::Probed : Devices::Recalled, needs.measures);
 }
 
 bool Link::confirm(const Needs& needs, const remote::Notice& progress)

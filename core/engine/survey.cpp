@@ -211,7 +211,8 @@ Survey survey(remote::Job& job, const std::set<Backend>& backends, const std::se
 
     for (const Backend backend : std::exchange(surveyor.lackingHarness, {})) {
         progress(text("building the {} harness, once for this host", titleOf(backend)));
-        job.queue(text(". ./harness.sh\n{1}\nbuild_harness {0}\nrelease_leases\nlist_devices {0}", nameOf(backend), waits ? "hold_compiler" : "try_lease compiler"));
+        job.queue(text(". ./harness.sh\n{1}\nbuild_harness {0}\nrelease_leases\nlist_devices {0}", nameOf(backend),
+            waits ? "hold_compiler" : "try_lease compiler"));
         job.finish(surveyor.listener());
     }
     surveyor.complete();

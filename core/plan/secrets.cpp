@@ -4,10 +4,10 @@
 #include "core/project/shell_script.h"
 #include "remote/text.h"
 
-#include <QRegularExpression>
-#include <span>
 #include "core/plan/host_paths.h"
 #include "core/plan/work_tree.h"
+#include <QRegularExpression>
+#include <span>
 
 namespace gpuci {
 namespace {
@@ -119,7 +119,8 @@ void Secrets::add(const Project& project)
         }
     }
     paths.removeDuplicates();
-    paths.removeIf([](const QString& path) { return !QFileInfo(path).isFile() || QFileInfo(path).size() > 1 << 16 || !QFileInfo(path).isReadable(); });
+    paths.removeIf(
+        [](const QString& path) { return !QFileInfo(path).isFile() || QFileInfo(path).size() > 1 << 16 || !QFileInfo(path).isReadable(); });
     if (paths.isEmpty())
         return;
     const WorkTree workTree(project.folder);

@@ -3,8 +3,8 @@
 #include "core/programs/artifacts.h"
 #include "core/programs/rows.h"
 
-#include <fmt/ranges.h>
 #include "core/project/shell_script.h"
+#include <fmt/ranges.h>
 
 namespace gpuci {
 namespace {

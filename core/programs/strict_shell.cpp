@@ -38,7 +38,8 @@ bool needsWatching(const ShellCommand& command)
     // These would act on the watching function instead of the script, or cannot fail.
     static const QStringList builtIn{":", ".", "source", "break", "continue", "eval", "exec", "export", "local", "readonly", "return",
         "set", "shift", "trap", "unset", "wait", "read", "time", "echo", "printf", "true"};
-    return command.status == ShellCommand::Status::Lost && !command.words.isEmpty() && !isQuestion(command) && !builtIn.contains(command.words.first());
+    return command.status == ShellCommand::Status::Lost && !command.words.isEmpty() && !isQuestion(command)
+        && !builtIn.contains(command.words.first());
 }
 
 } // namespace

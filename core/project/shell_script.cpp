@@ -122,7 +122,8 @@ private:
             andOr();
             // A bare `wait` drops its jobs' statuses. Any other job is a server, or the script's own to check.
             if (eat(u"&"))
-                mark(first, m_script.contains("wait") && !m_script.contains("$!") && !m_script.contains("kill") ? Status::Lost : Status::Handled);
+                mark(first,
+                    m_script.contains("wait") && !m_script.contains("$!") && !m_script.contains("kill") ? Status::Lost : Status::Handled);
             else if (!sees(u";;"))
                 eat(u";");
         }

@@ -75,6 +75,8 @@ StoredBaseline asBaseline(const QString& name, const Run& stored, const Version&
         for (const auto& [variant, ancestor] : lineage.ancestors)
             if (measured.contains(variant) || (measured.contains(ancestor.name) && !ancestor.problem.isEmpty()))
                 record.lineage.ancestors.emplace(variant, ancestor);
+        for (const auto& [variant, relatives] : lineage.relatives)
+            record.lineage.relatives[variant].insert(relatives.begin(), relatives.end());
     }
     keepPrivate(record.files, folder);
     return baseline;

@@ -136,7 +136,7 @@ private Q_SLOTS:
         QTemporaryFile file("/tmp/not-a-folder");
         QVERIFY(file.open());
         user.hostVariables["GPUCI_LEASE_DIR"] = file.fileName();
-        user.inContainer("[{name: a, run: 'true'}]");
+        user.inContainer("[{name: a, run: 'true', measure: false}]");
         COMPARE_EXIT(user.testOnce(), 0);
         user.inContainer("[{name: a, build: 'true', run: 'true'}]");
         VERIFY_CONTAINS(user.testOnce().row("a").error, "cannot take a lease in " + file.fileName());

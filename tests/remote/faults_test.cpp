@@ -110,7 +110,7 @@ private Q_SLOTS:
         const RemoteSandbox user;
         if (QFile::exists("/dev/nvidiactl") || QFile::exists("/dev/kfd"))
             QSKIP("this machine has a GPU");
-        user.project("[{name: a, run: 'test -z \"$(ls ~/leases)\"'}]");
+        user.project("[{name: a, run: 'test -z \"$(ls ~/leases 2>/dev/null || true)\"'}]");
         QCOMPARE(user.testOnce().code, 0);
     }
 

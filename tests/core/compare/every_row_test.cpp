@@ -251,7 +251,7 @@ private Q_SLOTS:
         user.write("k.cl",
             "#define SCALE 1\nkernel void k(global float* y, int n) { local float t[W * SCALE]; t[get_local_id(0) % W] = y[0]; "
             "barrier(CLK_LOCAL_MEM_FENCE); y[get_global_id(0)] = t[n % W]; }\n");
-        user.define("benchmarks: [{name: k, source: k.cl, kernel: k, defines: {W: W}, matrix: {W: [1, 1024]}, args: {n: 64}}]");
+        user.define("benchmarks: [{name: k, source: k.cl, kernel: k, defines: {W: W}, matrix: {W: [1, 1024]}, args: {n: 256}}]");
         user.commit();
         user.replace("k.cl", "SCALE 1", "SCALE (W > 1 ? 100000 : 1)");
         const Finished done = user.test({"--against", "main"});

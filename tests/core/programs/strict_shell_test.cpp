@@ -20,18 +20,17 @@ private Q_SLOTS:
             {"sh crash.sh && echo done\ntrue", false}, {"echo \"t: $(sh crash.sh)\"", false}, {"{ echo a; exit 3; } | cat", false},
             {"for i in 1 2; do A=$i sh crash.sh; done | cat", false}, {"f() { sh crash.sh; true; }; f | cat", false},
             {"sh crash.sh & wait", false}, {"case a in (a) false | cat ;; b|c) true ;; esac", false}, {"false | cat; exit 0", false},
-            {"cat <<E | false | cat\nit's ( text\nE\ntrue", false}, {"cat <<E\nt: $(sh crash.sh)\nE", false}, {"t=$(sh crash.sh)\ntrue", false},
-            {"f() { false || return 1; }; f | cat", false},
+            {"cat <<E | false | cat\nit's ( text\nE\ntrue", false}, {"cat <<E\nt: $(sh crash.sh)\nE", false},
+            {"t=$(sh crash.sh)\ntrue", false}, {"f() { false || return 1; }; f | cat", false},
 
             {"n=$(grep -c none crash.sh) # may be 0\ntest $n = 0", true}, {"x=$([ -e none ] && echo y); true", true},
             {"cmp -s crash.sh /dev/null && false\ntrue", true}, {"has() { [ -e none ]; }; has && false\ntrue", true},
-            {"cat <<'E'\n$(false | cat)\nE", true}, {"sleep 600 >/dev/null 2>&1 &\ntrue", true},
-            {"yes | head -1; true", true}, {"yes | cat | head -1", true}, {"yes | grep -q y", true},
-            {"(trap '' PIPE; yes) 2>&1 | head -1", true}, {"false || true", true}, {"(false | cat) || true", true},
-            {"if false | cat; then true; fi", true}, {"! false", true}, {"[ -e none ] && false\ntrue", true},
-            {"echo a | grep b | wc -l", true}, {"set +e; false | cat; false; true", true}, {"sleep 60 & kill $!", true},
-            {"f() { false | cat; }; if f; then true; fi", true}, {"A=1 printenv A | grep -qx 1 # | false", true},
-            {"while false; do true; done; echo $((1 | 2)) '| false' \"a && b\"", true}};
+            {"cat <<'E'\n$(false | cat)\nE", true}, {"sleep 600 >/dev/null 2>&1 &\ntrue", true}, {"yes | head -1; true", true},
+            {"yes | cat | head -1", true}, {"yes | grep -q y", true}, {"(trap '' PIPE; yes) 2>&1 | head -1", true}, {"false || true", true},
+            {"(false | cat) || true", true}, {"if false | cat; then true; fi", true}, {"! false", true},
+            {"[ -e none ] && false\ntrue", true}, {"echo a | grep b | wc -l", true}, {"set +e; false | cat; false; true", true},
+            {"sleep 60 & kill $!", true}, {"f() { false | cat; }; if f; then true; fi", true},
+            {"A=1 printenv A | grep -qx 1 # | false", true}, {"while false; do true; done; echo $((1 | 2)) '| false' \"a && b\"", true}};
         const Repository user;
         user.write("crash.sh", "kill -SEGV $$\n");
         QString yaml = "benchmarks:\n";
@@ -52,9 +51,10 @@ private Q_SLOTS:
 
     void watchingChangesNothingThatAScriptPrints()
     {
-        const std::vector<std::string> commands{"echo a", "expr 1 + 1", "A='x y' printenv A", R"sh(printf '%s\n' "$(seq 2 | tr 1 x)" '$(a|b)')sh",
-            "{ seq 2; seq 3; }", "(cd / && pwd)", "for w in 'a b' c; do basename \"$w\"; done", "if test a; then seq 1; else seq 2; fi",
-            "case 'a)' in *\\)) seq 1 ;; esac", "2>/dev/null seq 2", "basename ${U:-a\\;b} \\\n x", "sort </dev/null"};
+        const std::vector<std::string> commands{"echo a", "expr 1 + 1", "A='x y' printenv A",
+            R"sh(printf '%s\n' "$(seq 2 | tr 1 x)" '$(a|b)')sh", "{ seq 2; seq 3; }", "(cd / && pwd)",
+            "for w in 'a b' c; do basename \"$w\"; done", "if test a; then seq 1; else seq 2; fi", "case 'a)' in *\\)) seq 1 ;; esac",
+            "2>/dev/null seq 2", "basename ${U:-a\\;b} \\\n x", "sort </dev/null"};
         const std::vector<std::string> joints{"; ", "\n", " && ", " || ", " | sort | sort && ", " # it's\n"};
         const QTemporaryDir folder;
         QVERIFY(rc::check([&] {

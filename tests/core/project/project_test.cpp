@@ -59,7 +59,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(errorIn("targets: [\n"), "not valid YAML");
         VERIFY_CONTAINS(
             errorIn("benchmarks:\n- source: a.cu\n  matrix: {SIZE: [1]}\n  grid: SIZ / 2"), "gpuci.yml:4: \"SIZ / 2\" uses SIZ");
-        QCOMPARE(read("\nnotes: 2").warnings, QStringList{"gpuci.yml:2: unknown key \"notes\" is ignored."});
+        VERIFY_CONTAINS(read("\nnotes: 2").warnings.join('\n'), "gpuci.yml:2: unknown key \"notes\" is ignored. The keys here are:");
         VERIFY_CONTAINS(errorIn("\ntreshold: 2"), "Did you mean \"threshold\"?");
     }
 
