@@ -5,6 +5,7 @@ include(CTest)
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/BackendScripts.cmake)
 
 # Includes and links point one way: app -> views -> core -> remote.
 add_subdirectory(resources)

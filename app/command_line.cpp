@@ -3,7 +3,7 @@
 #include "app/syntax/syntax.h"
 #include "app/terminal/console.h"
 #include "app/terminal/old_reports.h"
-#include "core/words/wording.h"
+#include "core/format/wording.h"
 
 namespace gpuci {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/engine/request.h"
-#include "core/plan/selection.h"
 #include "core/report/report.h"
+#include "core/request/selection.h"
 
 #include <map>
 

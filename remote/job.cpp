@@ -51,15 +51,15 @@ void Job::queue(const QString& script, std::vector<File> files)
     upload(files, "task");
 }
 
-void Job::offer(const Parcel& parcel)
+void Job::offer(const FileBundle& bundle)
 {
-    queue(text("if cached {0}; then tell parcel {0}; fi", parcel.name()));
+    queue(text("if cached {0}; then send_message bundle {0}; fi", bundle.name()));
 }
 
-void Job::deliver(const Parcel& parcel)
+void Job::deliver(const FileBundle& bundle)
 {
-    if (m_parcels.insert(parcel.name()).second)
-        upload(parcel.files(), "parcel " + parcel.name());
+    if (m_bundles.insert(bundle.name()).second)
+        upload(bundle.files(), "bundle " + bundle.name());
 }
 
 void Job::upload(const std::vector<File>& files, const QString& command)
@@ -182,8 +182,8 @@ void Job::dispatch(const QByteArray& line, const Listener& listener)
         --m_unfinished;
     else if (key == "out-of-memory")
         m_outOfMemory = true;
-    else if (key == "parcel")
-        m_parcels.insert(value);
+    else if (key == "bundle")
+        m_bundles.insert(value);
     else if (key == "file")
         m_openFile = value;
     else if (key != "hello" && listener.fact)

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "remote/file_bundle.h"
 #include "remote/host.h"
-#include "remote/parcel.h"
 #include "remote/shell.h"
 
 #include <QElapsedTimer>
@@ -14,7 +14,7 @@ namespace gpuci::remote {
 
 /// What a task sends back while it runs. The sh functions are those of scripts/.
 struct Listener {
-    std::function<void(const QString& key, const QString& value)> fact; ///< From `tell`.
+    std::function<void(const QString& key, const QString& value)> fact; ///< From `send_message`.
     std::function<void(const QString& name, const QByteArray& piece)> file; ///< From `send_file`.
     std::function<void(const QJsonObject&)> record; ///< A line of JSON written to descriptor 3.
     /// Once this holds, finish() returns, and what is left of the task goes on until the next finish().
@@ -56,10 +56,10 @@ public:
     /// Whether the kernel killed a process for want of memory during the last finish().
     bool ranOutOfMemory() const { return m_outOfMemory; }
 
-    /// Queues the question whether the host has this parcel already.
-    void offer(const Parcel& parcel);
-    /// Queues the parcel, unless it is known to be there. Tasks find it in "$cache/NAME".
-    void deliver(const Parcel& parcel);
+    /// Queues the question whether the host has this bundle already.
+    void offer(const FileBundle& bundle);
+    /// Queues the bundle, unless it is known to be there. Tasks find it in "$cache/NAME".
+    void deliver(const FileBundle& bundle);
 
 private:
     void upload(const std::vector<File>& files, const QString& command);
@@ -80,7 +80,7 @@ private:
     QByteArray m_chatter; ///< The end of what the login printed before the supervisor spoke.
     std::optional<QString> m_openFile;
     QByteArray m_undecoded;
-    std::set<QString> m_parcels;
+    std::set<QString> m_bundles;
 };
 
 } // namespace gpuci::remote

@@ -3,7 +3,7 @@
 #include "app/terminal/console.h"
 #include "app/terminal/result_view.h"
 #include "core/compare/calibration.h"
-#include "core/words/units.h"
+#include "core/format/units.h"
 
 namespace gpuci::commands {
 
@@ -14,14 +14,15 @@ ExitCode calibrate(const Options& options)
         throw InputError("a verdict needs at least two processes a side. Raise --processes.");
     prepareOutputs(options);
     Request request = requestFor(options);
-    request.baseline = Baseline{{"itself"}, {std::make_shared<Side>(*request.candidate)}};
+    request.baseline = Baseline{{"itself"}, {request.candidate}};
     const Judging judging = request.judging();
     request.settings.processes = processes * options.rounds;
-    request.settings.shortcut = false;
-    request.settings.looks = 1;
+    request.settings.skipIdenticalCode = false;
+    request.settings.maxAnalyses = 1;
     request.settings.renewCeilings = true;
 
-    const Measured measured = runOnTerminal(request, options, false);
+    Engine engine;
+    const Measured measured = runOnTerminal(engine, request, options, false);
     const ExitCode code = present(measured.run, options);
     console::Table table({"Benchmark", "Target", ">Time", ">Spread", ">False alarms", ">Undecided", ">Smallest change seen"});
     int comparisons = 0;

@@ -29,7 +29,8 @@ Request buildRequest(const Options& options)
 
 ExitCode compile(const Options& options)
 {
-    return present(runOnTerminal(buildRequest(options), options, false).run, options);
+    Engine engine;
+    return present(runOnTerminal(engine, buildRequest(options), options, false).run, options);
 }
 
 ExitCode diff(const Options& options)
@@ -40,7 +41,8 @@ ExitCode diff(const Options& options)
     if (!request.reruns())
         throw NoBaseline(text("the baseline {} holds no sources to build. Save it anew, or use --against GIT-REF.", options.baseline));
     request.settings.listCode = true;
-    return present(runOnTerminal(request, options, false).run, options);
+    Engine engine;
+    return present(runOnTerminal(engine, request, options, false).run, options);
 }
 
 } // namespace gpuci::commands

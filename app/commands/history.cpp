@@ -1,9 +1,9 @@
 #include "app/commands/commands.h"
 #include "app/terminal/console.h"
 #include "app/terminal/result_view.h"
-#include "core/compare/trend.h"
+#include "core/format/units.h"
 #include "core/store/baselines.h"
-#include "core/words/units.h"
+#include "core/summary/level_shifts.h"
 
 #include <span>
 
@@ -58,10 +58,10 @@ ExitCode listHistory(const Options& options)
 ExitCode showHistory(const Options& options)
 {
     const Baselines baselines(openProject(options.selection.config).folder);
-    std::map<QString, std::map<QString, std::vector<CaseResult>>> pinned; // by baseline, then by case
+    std::map<QString, std::map<CaseId, std::vector<CaseResult>>> pinned; // by baseline
     for (const QString& name : options.baseline.isEmpty() ? baselines.names() : QStringList{options.baseline})
         for (CaseResult& row : baselines.load(name).results)
-            pinned[name][row.caseKey()].push_back(std::move(row));
+            pinned[name][row.caseId()].push_back(std::move(row));
 
     const std::vector<Series> all = History().series(filterFor(options));
     console::Table table({"Benchmark", "Target", "Device", ">Runs", ">First", ">Latest", "Last 30 runs"});
@@ -76,7 +76,7 @@ ExitCode showHistory(const Options& options)
                 formatChange((shift.after / shift.before) - 1), figure(shift.before), figure(shift.after),
                 series.points[shift.position].run->id, shift.cause);
         for (auto& [name, cases] : pinned)
-            if (const auto change = creep(series, cases[row.caseKey()]))
+            if (const auto change = creep(series, cases[row.caseId()]))
                 remarks << text(
                     "{} on {}: drift: its last runs lie {} from the baseline {}", series.label(), row.target, formatChange(*change), name);
     }

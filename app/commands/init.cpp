@@ -2,7 +2,7 @@
 #include "app/terminal/console.h"
 #include "app/terminal/interrupt.h"
 #include "app/terminal/terminal_prompter.h"
-#include "core/engine/draft.h"
+#include "core/request/draft.h"
 
 namespace gpuci::commands {
 namespace {

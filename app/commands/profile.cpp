@@ -2,17 +2,16 @@
 #include "app/commands/running.h"
 #include "app/terminal/console.h"
 #include "app/terminal/result_view.h"
-#include "core/plan/cases.h"
 
 namespace gpuci::commands {
 namespace {
 
-void noteCasesLeftOut(const Project& project)
+void noteCasesLeftOut(const ProjectSnapshot& candidate)
 {
     size_t variants = 0;
-    for (const Benchmark& benchmark : project.benchmarks)
+    for (const Benchmark& benchmark : candidate.project.benchmarks)
         variants += benchmark.variants.size();
-    if (const size_t count = countCases(project); count > variants)
+    if (const size_t count = candidate.plan.size(); count > variants)
         console::note(text(
             "Profiling {} of {} cases: the first of each variant. Choose with --param NAME=VALUE and --variant NAME.", variants, count));
 }
@@ -27,8 +26,9 @@ ExitCode profile(const Options& options)
     Request request = judgedRequest(options);
     request.settings.profile = true;
     request.settings.listCode = request.baseline.has_value();
-    noteCasesLeftOut(request.candidate->project);
-    return withoutVerdict(present(runOnTerminal(request, options, false).run, options));
+    noteCasesLeftOut(*request.candidate);
+    Engine engine;
+    return withoutVerdict(present(runOnTerminal(engine, request, options, false).run, options));
 }
 
 } // namespace gpuci::commands

@@ -3,10 +3,10 @@
 #include "app/terminal/console.h"
 #include "app/terminal/interrupt.h"
 #include "app/terminal/result_view.h"
+#include "core/format/plain_text.h"
 #include "core/publish/comment.h"
 #include "core/publish/github_step.h"
 #include "core/publish/mail.h"
-#include "core/words/plain_text.h"
 
 namespace gpuci::commands {
 namespace {

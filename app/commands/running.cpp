@@ -4,10 +4,10 @@
 #include "app/terminal/interrupt.h"
 #include "app/terminal/progress_view.h"
 #include "app/terminal/terminal_prompter.h"
-#include "core/engine/requesting.h"
+#include "core/format/wording.h"
+#include "core/request/requesting.h"
 #include "core/store/baselines.h"
 #include "core/store/stored_runs.h"
-#include "core/words/wording.h"
 
 namespace gpuci::commands {
 
@@ -16,10 +16,9 @@ Request requestFor(const Options& options)
     return makeRequest(options.selection, options.settings, console::warn, interruption());
 }
 
-Request judgedRequest(const Options& options, const std::shared_ptr<KeptLinks>& links)
+Request judgedRequest(const Options& options)
 {
     Request request = requestFor(options);
-    request.links = links;
     if (!options.saveBaseline.isEmpty())
         Baselines(request.candidate->project.folder).requireFree(options.saveBaseline, options.replace);
     useBaseline(request, {options.baseline, options.against, options.stored}, options.selection, console::warn);
@@ -28,12 +27,12 @@ Request judgedRequest(const Options& options, const std::shared_ptr<KeptLinks>& 
     return request;
 }
 
-Measured runOnTerminal(const Request& request, const Options& options, bool record)
+Measured runOnTerminal(Engine& engine, const Request& request, const Options& options, bool record)
 {
     static TerminalPrompter prompter; // --watch asks for a passphrase once
     ProgressView view(options.verbose, options.watch);
-    return record ? runRecorded(request, view, prompter, interruption(), console::warn)
-                  : runRequest(request, view, prompter, interruption());
+    return record ? measureAndRecord(engine, request, view, prompter, interruption(), console::warn)
+                  : engine.measure(request, view, prompter, interruption());
 }
 
 Run findResult(const QString& name, const Options& options)

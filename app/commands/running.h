@@ -11,10 +11,10 @@ namespace gpuci::commands {
 Request requestFor(const Options& options);
 
 /// The same, with the baseline that was asked for and enough processes to judge by it.
-Request judgedRequest(const Options& options, const std::shared_ptr<KeptLinks>& links = {});
+Request judgedRequest(const Options& options);
 
 /// Runs it with progress, prompts and Ctrl-C. With `record`, each case goes into the history as it finishes.
-Measured runOnTerminal(const Request& request, const Options& options, bool record);
+Measured runOnTerminal(Engine& engine, const Request& request, const Options& options, bool record);
 
 /// A result file, one of the project's baselines, or a run from the history.
 Run findResult(const QString& name, const Options& options);

@@ -3,35 +3,37 @@
 #include "app/terminal/console.h"
 #include "app/terminal/interrupt.h"
 #include "app/terminal/result_view.h"
-#include "core/engine/kept_links.h"
-#include "core/plan/watch.h"
+#include "core/request/watch.h"
 
 namespace gpuci::commands {
 namespace {
 
-ExitCode runOnce(const Request& request, const Options& options)
+ExitCode runOnce(Engine& engine, const Request& request, const Options& options)
 {
-    const Run run = runOnTerminal(request, options, true).run;
+    const Run run = runOnTerminal(engine, request, options, true).run;
     return withSaving(present(run, options), run, request.candidate->project.folder, options);
 }
 
-ExitCode watch(const Options& options, const std::shared_ptr<KeptLinks>& links)
+ExitCode watch(Engine& engine, const Options& options)
 {
-    Request request = judgedRequest(options, links);
-    Watch files(*request.candidate);
-    runOnce(request, options);
+    Request request = judgedRequest(options);
+    Watch files(request.candidate->project, request.candidate->payload);
+    request.holdsMachines = true;
+    runOnce(engine, request, options);
     while (!interruption().stop_requested()) {
         console::note("Watching for changes; Ctrl-C stops.");
         if (!files.waitForChange(interruption()))
             break;
         try {
-            request = judgedRequest(options, links);
-            request.candidate = files.affected(*request.candidate);
-            runOnce(request, options);
+            request = judgedRequest(options);
+            request.candidate = files.affected(request.candidate);
+            request.holdsMachines = true;
+            runOnce(engine, request, options);
         } catch (const InputError& error) {
             console::error(error.what());
         }
     }
+    printRents(engine.release());
     return ExitCode::Interrupted;
 }
 
@@ -40,8 +42,8 @@ ExitCode watch(const Options& options, const std::shared_ptr<KeptLinks>& links)
 ExitCode test(const Options& options)
 {
     prepareOutputs(options);
-    const auto links = std::make_shared<KeptLinks>();
-    return options.watch ? watch(options, links) : runOnce(judgedRequest(options, links), options);
+    Engine engine;
+    return options.watch ? watch(engine, options) : runOnce(engine, judgedRequest(options), options);
 }
 
 } // namespace gpuci::commands

@@ -54,7 +54,7 @@ void Syntax::addRunning()
     addJudging(test, m_options);
     const Flag baseline = addBaselineChoice(test, m_options, "Run this baseline again, in turn with the candidate, and judge");
     test.flag("--stored", m_options.stored, "Judge by the baseline's stored numbers instead").needs(baseline);
-    test.flag("--shortcut,!--no-shortcut", m_options.settings.shortcut,
+    test.flag("--shortcut,!--no-shortcut", m_options.settings.skipIdenticalCode,
         "Whether identical code is measured only once (default) or on both sides");
     addBudget(test, m_options);
     const Flag save = addSaving(test, m_options);

@@ -1,7 +1,7 @@
 #include "app/terminal/console.h"
 
-#include "core/project/input_error.h"
-#include "core/words/plain_text.h"
+#include "core/format/plain_text.h"
+#include "core/text/input_error.h"
 
 #include <mutex>
 #include <sys/ioctl.h>

@@ -1,10 +1,10 @@
 #include "app/terminal/insight_view.h"
 
 #include "app/terminal/console.h"
-#include "core/insight/changes.h"
+#include "core/analysis/changes.h"
+#include "core/format/plain_text.h"
+#include "core/format/wording.h"
 #include "core/report/insight_tables.h"
-#include "core/words/plain_text.h"
-#include "core/words/wording.h"
 #include "remote/text.h"
 
 namespace gpuci {

@@ -1,8 +1,8 @@
 #include "app/terminal/progress_view.h"
 
 #include "app/terminal/console.h"
-#include "core/words/units.h"
-#include "core/words/wording.h"
+#include "core/format/units.h"
+#include "core/format/wording.h"
 
 namespace gpuci {
 
@@ -35,7 +35,7 @@ void ProgressView::logged(const QString& target, const QString& words)
         console::note(text("[{}] ", target) + words.trimmed().replace('\n', text("\n[{}] ", target)));
 }
 
-void ProgressView::glimpsed(const CaseResult& result)
+void ProgressView::firstResult(const CaseResult& result)
 {
     const Metric& metric = result.metrics.front();
     if (m_firstFigures)

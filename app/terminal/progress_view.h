@@ -15,7 +15,7 @@ public:
 
     void progressed(const Progress& progress) override;
     void logged(const QString& target, const QString& words) override;
-    void glimpsed(const CaseResult& result) override;
+    void firstResult(const CaseResult& result) override;
     void finished(const CaseResult& result) override;
 
 private:

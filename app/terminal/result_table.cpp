@@ -1,11 +1,11 @@
 #include "app/terminal/result_table.h"
 
 #include "app/terminal/console.h"
-#include "core/compare/ranking.h"
-#include "core/digest/figure.h"
-#include "core/words/units.h"
+#include "core/format/units.h"
 #include "remote/text.h"
 
+#include "core/format/wording.h"
+#include "core/project/backend.h"
 #include <map>
 
 namespace gpuci {
@@ -30,8 +30,6 @@ const QStringList figureHeadings{">Time", ">Spread", ">Min", ">Max", ">Bandwidth
 
 Cells figures(const CaseResult& row, const Figure& figure, bool verbose)
 {
-    if (figure.processValues.empty())
-        return Cells(static_cast<size_t>(figureHeadings.size()));
     const QString& unit = figure.metric->unit;
     Samples all;
     for (const Samples& samples : verbose ? figure.metric->processes : std::vector<Samples>())
@@ -45,7 +43,7 @@ Cells figures(const CaseResult& row, const Figure& figure, bool verbose)
         report::rateCell(figure.compute, "FLOP"), {place ? formatShare(place->share) + (verbose ? " of " + place->roofName() : "") : ""}};
 }
 
-/// Its speed over the yardstick's. Kernels are quoted as a share of a library's speed, programs as a speed-up.
+/// Its speed over that of the `relative_to` variant. Kernels are quoted as a share of a library's speed, programs as a speed-up.
 Cell relative(const Figure& figure, bool asFactor)
 {
     if (!figure.speed)
@@ -90,22 +88,12 @@ Cells details(const CaseResult& row)
 {
     const Code& code = row.code;
     const Conditions last = row.conditions.empty() ? Conditions() : row.conditions.back();
-    return {{row.device.backend == "opencl" ? "" : row.device.arch}, {shown(code.registers)}, {shown(code.spillBytes, " B")},
-        {shown(code.sharedBytes, " B")}, {code.occupancy ? formatShare(*code.occupancy) : ""}, {row.launch}, {row.timer},
-        {last.floorSeconds ? formatValue(*last.floorSeconds, "s") : ""}, {shown(last.clockMhz, " MHz")},
+    return {{traitsNamed(row.device.backend).compiledByDriver ? "" : row.device.arch}, {shown(code.registers)},
+        {shown(code.spillBytes, " B")}, {shown(code.sharedBytes, " B")}, {code.occupancy ? formatShare(*code.occupancy) : ""}, {row.launch},
+        {row.timer}, {last.floorSeconds ? formatValue(*last.floorSeconds, "s") : ""}, {shown(last.clockMhz, " MHz")},
         {!row.compileSeconds              ? ""
                 : *row.compileSeconds > 0 ? text("{:.1f} s", *row.compileSeconds)
                                           : "cached"}};
-}
-
-/// Counters have a table of their own. A row with nothing to show still gets one line.
-std::vector<Metric> linesOf(const CaseResult& row)
-{
-    std::vector<Metric> shown;
-    if (row.status == Status::Pass)
-        std::ranges::copy_if(row.metrics, std::back_inserter(shown), [](const Metric& metric) { return !metric.counter; });
-    shown.resize(std::max<size_t>(shown.size(), 1));
-    return shown;
 }
 
 Cell status(const CaseResult& row)
@@ -115,51 +103,48 @@ Cell status(const CaseResult& row)
 
 } // namespace
 
-void printResultTable(const Run& run, bool verbose)
+void printResultTable(const Summary& summary, bool verbose)
 {
-    const std::vector<CaseResult>& rows = run.results;
-    QStringList yardsticks;
+    QStringList relativeTo;
     QStringList backends;
     QStringList figureNames = figureHeadings;
-    for (const CaseResult& row : rows) {
-        if (!row.yardstick.isEmpty() && row.status == Status::Pass)
-            yardsticks << row.yardstick;
+    for (const CaseResult& row : summary.run().results) {
+        if (!row.relativeTo.isEmpty() && row.status == Status::Pass)
+            relativeTo << row.relativeTo;
         if (row.status != Status::Skipped)
             backends << row.device.backend;
         if (std::ranges::any_of(row.metrics, [](const Metric& metric) { return !metric.counter && !conversionFactor(metric.unit, "s"); }))
             figureNames.first() = ">Value";
     }
-    yardsticks.removeDuplicates();
+    relativeTo.removeDuplicates();
     backends.removeDuplicates();
-    const std::vector<Rank> rivals = rankRivals(rows);
-    const std::vector<Rank> devices = rankDevices(rows);
 
     console::Table table(QStringList{"Benchmark", "Metric", "Target", "Back end", "Status"} + figureNames
         + QStringList{"Cache", "Check",
             (backends == QStringList{"program"} ? "Speed-up over " : "Speed of ")
-                + (yardsticks.size() == 1 ? yardsticks.first() : "yardstick"),
+                + (relativeTo.size() == 1 ? relativeTo.first() : "relative_to"),
             "Rank", "GPU rank"}
         + verdictHeadings + detailHeadings);
-    for (size_t i = 0; i < rows.size(); ++i) {
-        const CaseResult& row = rows[i];
+    const auto blank = [](const QStringList& headings) { return Cells(static_cast<size_t>(headings.size())); };
+    const auto isShown = [](const Figure& each) { return !each.metric->counter; };
+    for (const auto& [entry, figure] : withoutCounters(summary.entries())) {
+        const CaseResult& row = *entry->result;
         if (row.status == Status::Skipped && !verbose)
             continue;
         const bool built = row.builtOnly();
         const bool ran = row.status == Status::Pass && !built;
-        const std::vector<Metric> lines = linesOf(row);
-        for (const Metric& metric : lines) {
-            const Figure figure(row, metric);
-            const bool ranked = &metric == &lines.front(); // rows are ranked by their first metric
-            Cells cells{{row.label()}, {metric.name == "time" && lines.size() == 1 ? "" : metric.name}, {row.target},
-                {backends.size() > 1 ? row.device.backend : ""}, status(row)};
-            cells << figures(row, figure, verbose)
-                  << Cells{{ran ? row.cache : ""},
-                         {ran ? checkWords(row) : "", row.check == CheckState::Unchecked ? Tone::Doubtful : Tone::Plain},
-                         relative(figure, row.device.backend == "program"), ranked ? place(rivals[i]) : Cell(),
-                         ranked ? place(devices[i]) : Cell()}
-                  << verdict(metric) << (verbose || built ? details(row) : Cells(static_cast<size_t>(detailHeadings.size())));
-            table.add(std::move(cells));
-        }
+        const bool named = figure != nullptr && (figure->metric->name != "time" || std::ranges::count_if(entry->figures, isShown) > 1);
+        const bool ranked = figure != nullptr && figure == &*std::ranges::find_if(entry->figures, isShown); // by its first metric
+        Cells cells{{entry->label}, {named ? figure->metric->name : ""}, {row.target}, {backends.size() > 1 ? row.device.backend : ""},
+            status(row)};
+        cells << (figure != nullptr ? figures(row, *figure, verbose) : blank(figureHeadings))
+              << Cells{{ran ? row.cache : ""},
+                     {ran ? checkWords(row) : "", row.check == CheckState::Unchecked ? Tone::Doubtful : Tone::Plain},
+                     figure != nullptr ? relative(*figure, row.isProgram()) : Cell(), ranked ? place(entry->amongRivals) : Cell(),
+                     ranked ? place(entry->amongGpus) : Cell()}
+              << (figure != nullptr ? verdict(*figure->metric) : blank(verdictHeadings))
+              << (verbose || built ? details(row) : blank(detailHeadings));
+        table.add(std::move(cells));
     }
     table.print();
     console::say({});

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/words/wording.h"
+#include "core/summary/summary.h"
 
 namespace gpuci {
 
-void printResultTable(const Run& run, bool verbose);
+void printResultTable(const Summary& summary, bool verbose);
 
 /// The `count` cases that took longest, with all their processes.
 void printSlowest(const Run& run, int count);

@@ -3,9 +3,9 @@
 #include "app/terminal/console.h"
 #include "app/terminal/insight_view.h"
 #include "app/terminal/result_table.h"
+#include "core/format/wording.h"
 #include "core/report/remarks.h"
 #include "core/report/tables.h"
-#include "core/words/wording.h"
 #include "views/plots/svg_plotter.h"
 
 namespace gpuci {
@@ -79,23 +79,28 @@ QByteArray renderWithPlots(Format format, const Run& run)
     return render(format, run, &plotter);
 }
 
+void printRents(const std::vector<Rent>& rents)
+{
+    console::print(report::rentTable(rents));
+    for (const Rent& rent : rents)
+        if (!rent.problem.isEmpty())
+            console::error(rent.problem);
+}
+
 ExitCode present(const Run& run, const Options& options)
 {
     const report::Findings findings(run);
     for (const QString& change : report::changedSettingsOf(run))
         console::say("warning: " + change, Tone::Doubtful);
     printDevices(run);
-    printResultTable(run, options.verbose);
+    printResultTable(findings.summary, options.verbose);
     console::print(report::counterTable(findings));
     if (options.slowest > 0)
         printSlowest(run, options.slowest);
-    console::print(report::rentTable(run));
     printDifferences(run, options.verbose);
     printProfiles(run);
     printRemarks(run, options.verbose);
-    for (const Rent& rent : run.rents)
-        if (!rent.problem.isEmpty())
-            console::error(rent.problem);
+    printRents(run.rents);
     console::say(findings.outcome.headline, report::toneOf(findings.outcome.code));
     writeReports(run, options);
     return findings.outcome.code;

@@ -53,7 +53,8 @@ std::vector<Calibration> calibrate(
         found[i].row = &rows[i];
         found[i].spread = std::sqrt((stats::variance(a) + stats::variance(b)) / 2) / stats::mean(b);
         // The error is itself estimated from few processes; 1.22 is how far above its true value it stays four times in five.
-        found[i].smallestChange = error * ((1.22 * stats::tQuantile(1 - (falseAlarmRate / judging.looks / tests / 2), degrees)) + 0.84);
+        found[i].smallestChange =
+            error * ((1.22 * stats::tQuantile(1 - (falseAlarmRate / judging.maxAnalyses / tests / 2), degrees)) + 0.84);
     }
     std::erase_if(found, [](const Calibration& each) { return each.row == nullptr; });
     return found;

@@ -4,7 +4,7 @@
 
 namespace gpuci {
 
-/// How the gate behaves on one case and machine when nothing has changed.
+/// How verdicts behave on one case and machine when nothing has changed.
 struct Calibration {
     const CaseResult* row = nullptr;
     int comparisons = 0;

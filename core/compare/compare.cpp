@@ -1,10 +1,10 @@
 #include "core/compare/compare.h"
 
-#include "core/compare/doubts.h"
 #include "core/compare/matching.h"
+#include "core/compare/quality.h"
+#include "core/format/units.h"
 #include "core/stats/distribution.h"
 #include "core/stats/inference.h"
-#include "core/words/units.h"
 #include "remote/text.h"
 
 #include <cmath>
@@ -21,7 +21,7 @@ struct Test {
     size_t processes;
     QString distrust; ///< Why even a significant change must not count, if so.
     bool moreWouldHelp = true;
-    int looks = 1;
+    int maxAnalyses = 1;
     std::optional<stats::Change> ofMean = {}; ///< Of all runs, where a process has several.
     QString unit = {};
 };
@@ -133,7 +133,7 @@ std::optional<Test> prepareTest(
         return std::nullopt;
     }
 
-    Test test{&comparison, changeBetween(a, b, judging), metric.better, std::min(a.size(), b.size()), {}, true, judging.looks};
+    Test test{&comparison, changeBetween(a, b, judging), metric.better, std::min(a.size(), b.size()), {}, true, judging.maxAnalyses};
     comparison.change = intervalOf(test.change);
     if (tooManyInvalid(before) || tooManyInvalid(after)) {
         comparison.reason = "too many runs gave no valid time. Try another timer (--timer wall).";
@@ -150,7 +150,7 @@ std::optional<Test> prepareTest(
 }
 
 /// The same against a fixed figure, which has no spread of its own.
-std::optional<Test> prepareGate(const CaseResult& row, const Metric& metric, Comparison& comparison, const Judging& judging)
+std::optional<Test> prepareReferenceTest(const CaseResult& row, const Metric& metric, Comparison& comparison, const Judging& judging)
 {
     const Samples values = metric.processValues();
     const double reference = metric.reference.value_or(0);
@@ -170,7 +170,7 @@ std::optional<Test> prepareGate(const CaseResult& row, const Metric& metric, Com
     const stats::Change change = stats::pairedChange(Samples(values.size(), reference), values);
     comparison.change = intervalOf(change);
     return Test{&comparison, change, metric.better, values.size(), row.disturbed() ? disturbance : "", !row.disturbed(),
-        judging.paired ? judging.looks : judging.looks * looksAtReference};
+        judging.paired ? judging.maxAnalyses : judging.maxAnalyses * analysesAtReference};
 }
 
 QString whatItWouldTake(const Test& test, double significance)
@@ -189,7 +189,7 @@ QString whatItWouldTake(const Test& test, double significance)
         test.processes, needed, needed, wider);
 }
 
-/// `p` is already corrected for the report and the looks; `significance` is the uncorrected level it stands for.
+/// `p` is already corrected for the report and the repeated analyses; `significance` is the uncorrected level it stands for.
 void decide(const Test& test, double p, double significance)
 {
     Comparison& comparison = *test.comparison;
@@ -197,7 +197,8 @@ void decide(const Test& test, double p, double significance)
     const double worsening = test.better == Better::Lower ? test.change.estimate : -test.change.estimate;
     if (size + test.change.margin(0.95) <= comparison.threshold)
         comparison.verdict = Verdict::Same;
-    else if (comparison.fixed && worsening + test.change.margin(0.95) <= comparison.threshold) // a gate only asks whether it is worse
+    else if (comparison.fixed
+        && worsening + test.change.margin(0.95) <= comparison.threshold) // a fixed reference only asks whether it is worse
         comparison.verdict = size > std::max(comparison.threshold, test.change.margin(0.975)) ? Verdict::Faster : Verdict::Same;
     else if (!test.distrust.isEmpty())
         comparison.reason = test.distrust;
@@ -252,10 +253,10 @@ public:
                         add(prepareTest(*before, rows[i], metric, comparison, judging));
                 }
                 if (metric.reference) {
-                    Comparison& gate = m_gates.emplace_back(&metric, Comparison()).second;
+                    Comparison& fixed = m_referenceTests.emplace_back(&metric, Comparison()).second;
                     // Beside a baseline, --threshold is meant for that.
-                    gate.threshold = matching != nullptr ? own : judging.threshold.value_or(own);
-                    add(prepareGate(rows[i], metric, gate, judging));
+                    fixed.threshold = matching != nullptr ? own : judging.threshold.value_or(own);
+                    add(prepareReferenceTest(rows[i], metric, fixed, judging));
                 }
             }
         }
@@ -267,24 +268,24 @@ public:
     {
         std::vector<double> p;
         for (const Test& test : m_tests) {
-            p.push_back(test.change.p * test.looks);
+            p.push_back(test.change.p * test.maxAnalyses);
             if (test.ofMean)
-                p.push_back(test.ofMean->p * test.looks);
+                p.push_back(test.ofMean->p * test.maxAnalyses);
         }
         p = stats::holm(p);
         for (auto corrected = p.begin(); const Test& test : m_tests) {
-            decide(test, *corrected++, falseAlarmRate / test.looks / static_cast<double>(p.size()));
+            decide(test, *corrected++, falseAlarmRate / test.maxAnalyses / static_cast<double>(p.size()));
             if (test.ofMean)
                 decideTail(test, *corrected++, 0.05);
         }
-        for (auto& [metric, gate] : m_gates)
-            if (!metric->comparison || gravity(gate.verdict) > gravity(metric->comparison->verdict))
-                metric->comparison = gate;
+        for (auto& [metric, fixed] : m_referenceTests)
+            if (!metric->comparison || severity(fixed.verdict) > severity(metric->comparison->verdict))
+                metric->comparison = fixed;
     }
 
 private:
-    /// Of a metric's two verdicts the graver stands, so that a baseline never hides a gate.
-    static int gravity(Verdict verdict)
+    /// Of a metric's two verdicts the more severe stands, so that a baseline never hides a missed reference.
+    static int severity(Verdict verdict)
     {
         return verdict == Verdict::Slower                            ? 3
             : verdict == Verdict::New                                ? 0
@@ -299,7 +300,7 @@ private:
     }
 
     std::vector<Test> m_tests;
-    std::list<std::pair<Metric*, Comparison>> m_gates;
+    std::list<std::pair<Metric*, Comparison>> m_referenceTests;
 };
 
 } // namespace
@@ -351,10 +352,10 @@ bool moreProcessesCouldDecide(
     const Report report(baseline.empty() ? nullptr : &matching, rows, judging);
     return std::ranges::any_of(report.tests(), [&](const Test& test) {
         const auto tests = static_cast<double>(std::max(reportRows, report.tests().size()) * (test.ofMean ? 2 : 1));
-        decide(test, test.change.p * test.looks * tests, falseAlarmRate / test.looks / tests);
+        decide(test, test.change.p * test.maxAnalyses * tests, falseAlarmRate / test.maxAnalyses / tests);
         // Slow runs in two processes of five are worth another look; those in one alone are not.
         if (test.ofMean)
-            decideTail(test, test.ofMean->p * test.looks * tests, 0.15);
+            decideTail(test, test.ofMean->p * test.maxAnalyses * tests, 0.15);
         return test.moreWouldHelp && test.comparison->verdict == Verdict::Inconclusive;
     });
 }

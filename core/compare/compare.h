@@ -8,12 +8,12 @@ namespace gpuci {
 inline constexpr double falseAlarmRate = 0.01;
 
 /// How often a row may be measured further, and judged again, against a fixed reference.
-inline constexpr int looksAtReference = 3;
+inline constexpr int analysesAtReference = 3;
 
 struct Judging {
     std::optional<double> threshold = {}; ///< Overrides each row's own.
     bool paired = false; ///< Both sides' processes took turns on the device.
-    int looks = 1; ///< How often a row may have been judged. The false-alarm rate is shared among the looks.
+    int maxAnalyses = 1; ///< How often a row may be judged as its samples grow. They share the false-alarm rate.
 };
 
 /// Whether a process's value may leave out some of its runs. Such a metric has two tests: of its value, and of its mean.

@@ -25,16 +25,16 @@ bool anyHas(const CaseResult& row, Verdict verdict)
 /// Where all are slower, that one is too.
 void doubtUnreadParameters(std::vector<CaseResult>& rows, const Matching& matching)
 {
-    std::map<QString, std::vector<size_t>> groups;
+    QHash<RowId, std::vector<size_t>> groups;
     for (size_t i = 0; i < rows.size(); ++i) {
         const CaseResult* old = matching.counterparts[i];
         if (old == nullptr || old->pairing.unreadParams.isEmpty())
             continue;
         Parameters params = rows[i].params;
         std::erase_if(params, [&](const Parameter& each) { return old->pairing.unreadParams.contains(each.name); });
-        groups[rows[i].benchmark + QChar(0) + rows[i].target + QChar(0) + identity(params)].push_back(i);
+        groups[{{rows[i].benchmark, params}, rows[i].target, {}}].push_back(i);
     }
-    for (const auto& [key, group] : groups)
+    for (const std::vector<size_t>& group : groups)
         if (!std::ranges::all_of(group, [&](size_t i) { return anyHas(rows[i], Verdict::Slower); }))
             for (const size_t i : group)
                 withhold(rows[i], Verdict::Slower,
@@ -90,9 +90,9 @@ void doubtNumberedLines(std::vector<CaseResult>& rows, const Matching& matching)
     const auto caseOf = [](const CaseResult& row) {
         Parameters params = row.params;
         std::erase_if(params, [](const Parameter& each) { return each.name == "match"; });
-        return std::tuple(row.benchmark, row.target, identity(params));
+        return RowId{{row.benchmark, params}, row.target, {}};
     };
-    std::set<std::tuple<QString, QString, QString>> grown;
+    QSet<RowId> grown;
     for (size_t i = 0; i < rows.size(); ++i)
         if (matching.counterparts[i] == nullptr && findParameter(rows[i].params, "match") != nullptr)
             grown.insert(caseOf(rows[i]));

@@ -18,9 +18,9 @@ public:
         , m_lineage(lineage)
     {
         for (const CaseResult& row : run.results) {
-            m_present << row.caseKey() + row.target;
+            m_present << RowId{row.caseId(), row.target, {}};
             if (row.status == Status::Pass)
-                m_ranOn << caseOf(row) + row.device.name;
+                m_ranOn << RowId{caseOf(row), {}, row.device.name};
         }
     }
 
@@ -44,14 +44,14 @@ public:
     void mark()
     {
         std::vector<CaseResult> rows;
-        QHash<QString, bool> seen;
+        QHash<RowId, bool> seen;
         for (CaseResult& row : std::exchange(m_run.results, {})) {
             const Ancestor* ancestor = m_lineage.of(row);
             const bool redefined = ancestor != nullptr && (ancestor->redefined || ancestor->guessed);
-            const bool first = !std::exchange(seen[caseOf(row) + row.target], true);
+            const bool first = !std::exchange(seen[RowId{caseOf(row), row.target, {}}], true);
             const std::vector<const CaseResult*> before = first ? evidenceFor(row) : std::vector<const CaseResult*>();
             for (const CaseResult* old : before)
-                m_former[old->caseKey() + row.target] = old;
+                m_former[RowId{old->caseId(), row.target, {}}] = old;
             std::vector<CaseResult> lost;
             if (row.status == Status::Timeout && row.failureAllowed && !before.empty()) {
                 row.regressed = true;
@@ -65,12 +65,12 @@ public:
             std::ranges::move(lost, std::back_inserter(rows));
         }
         m_run.results = std::move(rows);
-        std::erase_if(m_run.comparison->removed, [&](const CaseResult& row) { return m_lost.contains(row.caseKey()); });
+        std::erase_if(m_run.comparison->removed, [&](const CaseResult& row) { return m_lost.contains(row.caseId()); });
     }
 
 private:
     /// Without the parameters that only running it gives, such as a timed block's name. Before it is built, a file's kernels are one case.
-    QString caseOf(const CaseResult& row, bool unbuilt = false) const
+    CaseId caseOf(const CaseResult& row, bool unbuilt = false) const
     {
         Parameters params = row.params;
         if (const Ancestor* ancestor = m_lineage.of(row))
@@ -78,7 +78,7 @@ private:
                 return each.name != "variant" && !ancestor->axes.contains(each.name)
                     && (unbuilt || each.name != "kernel" || row.source.isEmpty());
             });
-        return row.benchmark + QChar(0) + row.device.backend + QChar(0) + identity(params);
+        return {row.benchmark, params, row.device.backend};
     }
 
     std::vector<const CaseResult*> evidenceFor(const CaseResult& row) const
@@ -91,7 +91,8 @@ private:
                     && (row.device.name != "none" || old->target != row.target || m_run.allowsSkipped);
             });
             const auto elsewhere = [&](const CaseResult* old) { return old->target != row.target; };
-            if (!std::ranges::all_of(found, elsewhere) || (row.status != Status::Pass && m_ranOn.contains(caseOf(row) + row.device.name)))
+            if (!std::ranges::all_of(found, elsewhere)
+                || (row.status != Status::Pass && m_ranOn.contains(RowId{caseOf(row), {}, row.device.name})))
                 std::erase_if(found, elsewhere);
             if (!found.empty())
                 return found;
@@ -112,14 +113,14 @@ private:
     std::vector<CaseResult> unprinted(CaseResult& row, const std::vector<const CaseResult*>& before)
     {
         std::vector<CaseResult> lost;
-        if (const CaseResult* old = m_former.value(row.caseKey() + row.target))
+        if (const CaseResult* old = m_former.value(RowId{row.caseId(), row.target, {}}))
             for (const Metric& metric : old->metrics)
                 if (!metric.counter && row.status == Status::Pass && std::ranges::count(row.metrics, metric.name, &Metric::name) == 0)
                     fail(row, text("its metric {} is no longer printed.", metric.name));
         for (const CaseResult* old : before) {
-            if (const QString key = old->caseKey() + row.target; !m_present.contains(key)) {
+            if (const RowId key{old->caseId(), row.target, {}}; !m_present.contains(key)) {
                 m_present << key;
-                m_lost << old->caseKey();
+                m_lost << old->caseId();
                 CaseResult& gone = lost.emplace_back();
                 std::tie(gone.benchmark, gone.params, gone.target, gone.device, gone.source, gone.failureAllowed) =
                     std::tie(row.benchmark, old->params, row.target, row.device, row.source, row.failureAllowed);
@@ -131,11 +132,11 @@ private:
 
     Run& m_run;
     const Lineage& m_lineage;
-    std::vector<QHash<QString, std::vector<const CaseResult*>>> m_evidence;
-    QHash<QString, const CaseResult*> m_former;
-    QSet<QString> m_present;
-    QSet<QString> m_ranOn;
-    QSet<QString> m_lost;
+    std::vector<QHash<CaseId, std::vector<const CaseResult*>>> m_evidence;
+    QHash<RowId, const CaseResult*> m_former;
+    QSet<RowId> m_present;
+    QSet<RowId> m_ranOn;
+    QSet<CaseId> m_lost;
 };
 
 } // namespace

@@ -68,7 +68,7 @@ public:
     explicit FailedPrograms(const std::vector<CaseResult>& rows)
     {
         for (const CaseResult& row : rows)
-            if (row.failed() && row.device.backend == "program")
+            if (row.failed() && row.isProgram())
                 m_rows[row.benchmark].push_back(&row);
     }
 
@@ -89,17 +89,17 @@ private:
 
 Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseResult>& rows)
 {
-    QHash<QString, std::vector<const CaseResult*>> byCase;
+    QHash<CaseId, std::vector<const CaseResult*>> byCase;
     QHash<QString, const CaseResult*> brokenFiles; // a bare file that does not build has no kernel names
     for (const CaseResult& row : baseline) {
         if (row.failed() && row.benchmark == row.source)
             brokenFiles[row.source] = &row;
         else
-            byCase[row.caseKey()].push_back(&row);
+            byCase[row.caseId()].push_back(&row);
     }
-    QSet<QString> casesByModel;
+    QSet<RowId> casesByModel;
     for (const CaseResult& row : rows)
-        casesByModel << row.caseKey() + row.device.name;
+        casesByModel << row.idOnModel();
 
     const FailedPrograms failedBefore(baseline);
     const FailedPrograms failedNow(rows);
@@ -107,12 +107,11 @@ Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseRe
     for (const CaseResult& row : rows) {
         const auto likeness = [&](const CaseResult* other) {
             const bool sameModel = other->device.name == row.device.name;
-            const bool usable =
-                other->status != Status::Skipped && (sameModel || !casesByModel.contains(other->caseKey() + other->device.name));
+            const bool usable = other->status != Status::Skipped && (sameModel || !casesByModel.contains(other->idOnModel()));
             return std::tuple(
                 usable, sameModel, !row.device.uuid.isEmpty() && other->device.uuid == row.device.uuid, other->target == row.target);
         };
-        const std::vector<const CaseResult*> candidates = byCase.value(row.caseKey());
+        const std::vector<const CaseResult*> candidates = byCase.value(row.caseId());
         const auto best = std::ranges::max_element(candidates, {}, likeness);
         matching.counterparts.push_back(best != candidates.end() && std::get<0>(likeness(*best)) ? *best : brokenFiles.value(row.source));
         if (matching.counterparts.back() == nullptr)
@@ -120,11 +119,10 @@ Matching match(const std::vector<CaseResult>& baseline, const std::vector<CaseRe
     }
     for (const CaseResult* row : matching.counterparts)
         if (row != nullptr)
-            casesByModel << row->caseKey() + row->device.name;
+            casesByModel << row->idOnModel();
     for (const CaseResult& row : baseline) {
-        if (!casesByModel.contains(row.caseKey() + row.device.name) && !row.failed() && row.error.isEmpty()
-            && failedNow.standingFor(row) == nullptr) {
-            casesByModel << row.caseKey() + row.device.name;
+        if (!casesByModel.contains(row.idOnModel()) && !row.failed() && row.error.isEmpty() && failedNow.standingFor(row) == nullptr) {
+            casesByModel << row.idOnModel();
             matching.removed.push_back(&row);
         }
     }

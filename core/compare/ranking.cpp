@@ -1,8 +1,8 @@
 #include "core/compare/ranking.h"
 
 #include "core/compare/compare.h"
+#include "core/format/units.h"
 #include "core/stats/inference.h"
-#include "core/words/units.h"
 
 #include <QHash>
 
@@ -27,37 +27,37 @@ QString benchmarkOnDevice(const CaseResult& row)
     return QStringList{row.benchmark, row.target, row.device.backend, row.device.uuid}.join(QChar(0));
 }
 
-/// For each row, the yardstick's row whose parameters agree with its own, if there is just one.
-std::vector<const CaseResult*> yardsticks(const std::vector<CaseResult>& rows)
+/// For each row, the `relative_to` variant's row whose parameters agree with its own, if there is just one.
+std::vector<const CaseResult*> relativeToRows(const std::vector<CaseResult>& rows)
 {
-    QHash<QString, std::vector<std::pair<Parameters, const CaseResult*>>> sticks;
+    QHash<QString, std::vector<std::pair<Parameters, const CaseResult*>>> bases;
     for (const CaseResult& row : rows) {
         Parameters params = row.params;
         if (measured(row)
-            && std::erase_if(params, [&](const Parameter& each) { return each.name == "variant" && each.value == row.yardstick; }) > 0)
-            sticks[benchmarkOnDevice(row)].emplace_back(params, &row);
+            && std::erase_if(params, [&](const Parameter& each) { return each.name == "variant" && each.value == row.relativeTo; }) > 0)
+            bases[benchmarkOnDevice(row)].emplace_back(params, &row);
     }
     std::vector<const CaseResult*> found(rows.size());
     for (size_t i = 0; i < rows.size(); ++i)
-        for (const auto& [params, stick] : sticks[benchmarkOnDevice(rows[i])])
-            // Of a yardstick with parameters of its own, the best counts.
+        for (const auto& [params, stick] : bases[benchmarkOnDevice(rows[i])])
+            // Of such a variant with parameters of its own, the best counts.
             if (measured(rows[i]) && agree(params, rows[i].params) && (found[i] == nullptr || cost(*stick) < cost(*found[i])))
                 found[i] = stick;
     return found;
 }
 
-std::optional<Estimate> ratioOf(const Metric& metric, const Metric& yardstick)
+std::optional<Estimate> ratioOf(const Metric& metric, const Metric& other)
 {
-    const auto factor = conversionFactor(yardstick.unit, metric.unit);
+    const auto factor = conversionFactor(other.unit, metric.unit);
     if (!factor)
         return std::nullopt;
     const Samples ours = metric.processValues();
-    Samples theirs = yardstick.processValues();
+    Samples theirs = other.processValues();
     for (double& value : theirs)
         value *= *factor;
     Estimate ratio{stats::mean(ours) / stats::mean(theirs)};
-    if (&metric == &yardstick || std::min(ours.size(), theirs.size()) > 1) {
-        const double margin = &metric == &yardstick ? 0 : stats::independentChange(theirs, ours).margin(0.975);
+    if (&metric == &other || std::min(ours.size(), theirs.size()) > 1) {
+        const double margin = &metric == &other ? 0 : stats::independentChange(theirs, ours).margin(0.975);
         ratio.low = std::max(ratio.value - margin, 0.0);
         ratio.high = ratio.value + margin;
     }
@@ -138,13 +138,13 @@ std::vector<Rank> rank(const std::vector<CaseResult>& rows, const std::function<
 
 void addRelatives(std::vector<CaseResult>& rows)
 {
-    const std::vector<const CaseResult*> sticks = yardsticks(rows);
+    const std::vector<const CaseResult*> bases = relativeToRows(rows);
     for (size_t i = 0; i < rows.size(); ++i) {
-        if (sticks[i] == nullptr)
+        if (bases[i] == nullptr)
             continue;
         for (Metric& metric : rows[i].metrics) {
-            const auto other = std::ranges::find(sticks[i]->metrics, metric.name, &Metric::name);
-            if (!metric.counter && metric.value() > 0 && other != sticks[i]->metrics.end() && other->value() > 0)
+            const auto other = std::ranges::find(bases[i]->metrics, metric.name, &Metric::name);
+            if (!metric.counter && metric.value() > 0 && other != bases[i]->metrics.end() && other->value() > 0)
                 metric.relative = ratioOf(metric, *other);
         }
     }
@@ -157,13 +157,13 @@ bool isTie(const Estimate& ratio)
 
 std::vector<Rank> rankRivals(const std::vector<CaseResult>& rows)
 {
-    const std::vector<const CaseResult*> sticks = yardsticks(rows);
+    const std::vector<const CaseResult*> bases = relativeToRows(rows);
     return rank(rows, [&](size_t i) {
         QStringList problem;
-        for (const Parameter& input : sticks[i] != nullptr ? sticks[i]->params : rows[i].inputs)
+        for (const Parameter& input : bases[i] != nullptr ? bases[i]->params : rows[i].inputs)
             problem << input.value;
         // Rows whose only input is the seed, or that have no buffer, solve no problem that they could share.
-        const bool hasData = sticks[i] != nullptr || !problem.filter("[").isEmpty();
+        const bool hasData = bases[i] != nullptr || !problem.filter("[").isEmpty();
         problem.sort();
         return hasData ? benchmarkOnDevice(rows[i]) + rows[i].cache + problem.join(QChar(0)) : QString();
     });
@@ -171,7 +171,7 @@ std::vector<Rank> rankRivals(const std::vector<CaseResult>& rows)
 
 std::vector<Rank> rankDevices(const std::vector<CaseResult>& rows)
 {
-    return rank(rows, [&](size_t i) { return rows[i].caseKey(); });
+    return rank(rows, [&](size_t i) { return rows[i].caseId().key(); });
 }
 
 } // namespace gpuci

@@ -4,7 +4,7 @@
 
 namespace gpuci {
 
-/// Gives each variant its time over its yardstick's, on the same device and at the same size.
+/// Gives each variant its time over that of the `relative_to` variant, on the same device and at the same size.
 void addRelatives(std::vector<CaseResult>& rows);
 
 /// Whether the interval of such a ratio shows the two to be close. One that is merely wide shows nothing.

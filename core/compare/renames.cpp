@@ -1,7 +1,7 @@
 #include "core/compare/renames.h"
 
+#include "core/format/units.h"
 #include "core/import/import.h"
-#include "core/words/units.h"
 
 namespace gpuci {
 namespace {
@@ -32,7 +32,7 @@ QString byNumbers(const CaseResult& row, const Ancestor* ancestor)
 /// As another kernel of the same bare file, or another imported benchmark.
 QString bySource(const CaseResult& row, const Ancestor* ancestor)
 {
-    if (row.device.backend == "program" || (ancestor != nullptr && ancestor->name.first != row.source))
+    if (row.isProgram() || (ancestor != nullptr && ancestor->name.first != row.source))
         return {};
     if (row.source.isEmpty() && !isImported(row))
         return {};
@@ -62,27 +62,27 @@ void guessMetric(CaseResult& old, const CaseResult& now)
 std::map<const CaseResult*, QString> guessRenames(
     std::span<CaseResult* const> baseline, std::span<const CaseResult* const> candidate, const Lineage& lineage)
 {
-    QHash<QString, const CaseResult*> present;
-    QSet<QString> former;
+    QHash<CaseId, const CaseResult*> present;
+    QSet<CaseId> former;
     for (const CaseResult* row : candidate)
-        present.insert(row->caseKey(), row);
+        present.insert(row->caseId(), row);
     for (const CaseResult* row : baseline)
-        former << row->caseKey();
+        former << row->caseId();
 
     std::map<const CaseResult*, QString> ambiguous;
     for (const Signature signature : {byValues, byNumbers, bySource}) {
         // Each list holds rows by their case, since several targets give the same one.
-        std::map<QString, std::pair<std::map<QString, std::vector<CaseResult*>>, std::map<QString, std::vector<const CaseResult*>>>> groups;
+        std::map<QString, std::pair<std::map<CaseId, std::vector<CaseResult*>>, std::map<CaseId, std::vector<const CaseResult*>>>> groups;
         const auto groupOf = [&](const CaseResult& row) {
             const QString key = row.failed() || !row.error.isEmpty() ? QString() : signature(row, lineage.of(row));
             return key.isEmpty() ? nullptr : &groups[row.device.backend + key];
         };
         for (CaseResult* row : baseline)
-            if (auto* group = present.contains(row->caseKey()) ? nullptr : groupOf(*row))
-                group->first[row->caseKey()].push_back(row);
+            if (auto* group = present.contains(row->caseId()) ? nullptr : groupOf(*row))
+                group->first[row->caseId()].push_back(row);
         for (const CaseResult* row : groups.empty() ? std::span<const CaseResult* const>() : candidate)
-            if (auto* group = former.contains(row->caseKey()) ? nullptr : groupOf(*row))
-                group->second[row->caseKey()].push_back(row);
+            if (auto* group = former.contains(row->caseId()) ? nullptr : groupOf(*row))
+                group->second[row->caseId()].push_back(row);
 
         for (const auto& [key, group] : groups) {
             const auto& [lost, gained] = group;
@@ -101,7 +101,7 @@ std::map<const CaseResult*, QString> guessRenames(
         }
     }
     for (CaseResult* row : baseline)
-        if (const CaseResult* now = present.value(row->caseKey()))
+        if (const CaseResult* now = present.value(row->caseId()))
             guessMetric(*row, *now);
     return ambiguous;
 }

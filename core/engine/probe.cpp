@@ -1,7 +1,7 @@
 #include "core/engine/probe.h"
 
-#include "core/engine/renting.h"
-#include "core/engine/site.h"
+#include "core/engine/target_resources.h"
+#include "remote/cloud/rental.h"
 
 namespace gpuci {
 namespace {
@@ -26,23 +26,48 @@ bool addBackend(std::vector<ProbeStep>& steps, Backend backend, const BackendSur
 {
     using Found = BackendSurvey::State;
     const auto add = [&](const QString& step, bool passed, const QString& detail) {
-        steps.push_back(
-            {titleOf(backend) + ' ' + step, passed ? ProbeStep::State::Passed : ProbeStep::State::Absent, passed ? detail : found.problem});
+        steps.push_back({traitsOf(backend).title + ' ' + step, passed ? ProbeStep::State::Passed : ProbeStep::State::Absent,
+            passed ? detail : found.problem});
         return passed;
     };
     if (!add("compiler", found.state != Found::NoCompiler && found.state != Found::BrokenHarness, found.compiler)
-        || !add("driver", found.state != Found::NoDriver, found.stations.empty() ? "present" : found.stations.front().device.driver))
+        || !add("driver", found.state != Found::NoDriver, found.devices.empty() ? "present" : found.devices.front().device.driver))
         return false;
     if (found.state != Found::Ready)
         return add("device", false, {});
     try {
-        for (const Station& station : found.chosen(target.device))
-            add("device", true, text("{} ({})", station.device.name, station.device.gpu ? station.device.uuid : "a CPU, not a GPU"));
+        for (const HostDevice& each : found.chosen(target.device))
+            add("device", true, text("{} ({})", each.device.name, each.device.gpu ? each.device.uuid : "a CPU, not a GPU"));
         return true;
     } catch (const InputError& error) {
-        steps.push_back({titleOf(backend) + " device", ProbeStep::State::Absent, error.what()});
+        steps.push_back({traitsOf(backend).title + " device", ProbeStep::State::Absent, error.what()});
         return false;
     }
+}
+
+QString availability(remote::Account& account, const Target& target)
+{
+    const remote::Order& order = *target.order;
+    if (!order.instanceName.isEmpty())
+        return text("{} is {}", order.instanceName, remote::findBorrowed(account, order).status.toLower());
+    const remote::Offer offer = account.offers(order).front();
+    return remote::Quote{target.name, account.provider(), offer.machine, offer.dollarsPerHour, order.maxLifetime}.describe()
+        + "; nothing was rented";
+}
+
+/// Tests the key of a cloud target, and whether its machine is to be had.
+std::vector<ProbeStep> probeOrder(const Target& target, const std::stop_token& stop)
+{
+    std::vector<ProbeStep> steps{{"account", ProbeStep::State::Passed, {}}};
+    try {
+        remote::Account account(providerName(target.provider), {stop});
+        account.list(); // a catalogue may be open to anyone, so this is what tests the key
+        steps.push_back({"machine", ProbeStep::State::Passed, {}});
+        steps.back().detail = availability(account, target);
+    } catch (const remote::Error& error) {
+        steps.back() = {steps.back().name, ProbeStep::State::Failed, error.what()};
+    }
+    return steps;
 }
 
 } // namespace
@@ -55,10 +80,9 @@ std::vector<ProbeStep> probe(const Target& target, const std::set<Backend>& need
     Survey surveyed;
     std::optional<remote::Error> failure;
     try {
-        Site site(target, prompter, acceptNewHostKeys, stop);
-        const auto host = site.host(progress);
-        remote::Job job(*host, target.environment, stop);
-        surveyed = survey(job, needed.empty() ? std::set{Backend::Cuda, Backend::Hip, Backend::OpenCl} : needed, {}, progress);
+        TargetResources resources(target, prompter, acceptNewHostKeys);
+        const auto forward = resources.stopWith(stop);
+        surveyed = resources.connect(progress)->survey({needed.empty() ? deviceBackends() : needed});
     } catch (const remote::Error& error) {
         failure = error;
     }
@@ -71,7 +95,7 @@ std::vector<ProbeStep> probe(const Target& target, const std::set<Backend>& need
         steps.push_back({name, ProbeStep::State::Passed, {}});
     }
 
-    bool anyWorks = surveyed.erase(Backend::Program) > 0;
+    bool anyWorks = surveyed.erase(Backend::None) > 0;
     for (const auto& [backend, found] : surveyed)
         anyWorks = addBackend(steps, backend, found, target) || anyWorks;
     // A missing back end only skips its benchmarks, unless that leaves the machine nothing to do.

@@ -1,6 +1,9 @@
 #pragma once
 
-#include "core/engine/survey.h"
+#include "core/host/survey.h"
+#include "core/project/target.h"
+#include "remote/host.h"
+#include "remote/ssh/prompter.h"
 
 namespace gpuci {
 

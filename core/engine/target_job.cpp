@@ -1,42 +1,19 @@
 #include "core/engine/target_job.h"
 
-#include "core/compare/doubts.h"
-#include "core/engine/baseline_trials.h"
-#include "core/engine/measuring.h"
-#include "core/engine/preparation.h"
-#include "core/profiling/ceilings.h"
-#include "core/profiling/tools.h"
+#include "core/compare/quality.h"
+#include "core/engine/scheduler.h"
+#include "core/executor/found_names.h"
 #include "remote/slurm/queue.h"
-
-#include <QScopeGuard>
 
 namespace gpuci {
 namespace {
 
-using State = BackendSurvey::State;
-
-/// Stands for a device that is not at hand.
-Station nominalStation(Backend backend, const QString& name)
-{
-    Station station;
-    station.backend = backend;
-    station.device.name = name;
-    station.device.backend = nameOf(backend);
-    station.facts = nominalDeviceFacts();
-    return station;
-}
-
 QStringList architecturesFor(Backend backend, const Settings& settings)
 {
-    const QString prefix = backend == Backend::Cuda ? "sm_" : backend == Backend::Hip ? "gfx" : "-";
+    const QString& prefix = traitsOf(backend).architecturePrefix;
     QStringList named = settings.compileFor.value_or(QStringList());
-    named.removeIf([&](const QString& arch) { return !arch.startsWith(prefix); });
+    named.removeIf([&](const QString& arch) { return prefix.isEmpty() || !arch.startsWith(prefix); });
     return named;
-}
-
-QString keyOf(const CaseResult& row)
-{
-    return row.caseKey() + row.device.arch;
 }
 
 Status statusFor(const remote::Error& error)
@@ -52,17 +29,14 @@ Status statusFor(const remote::Error& error)
 
 } // namespace
 
-TargetJob::TargetJob(const Request& request, Site& site, Share share, Secrets secrets, JobEvents events)
+TargetJob::TargetJob(const Request& request, TargetResources& resources, JobAssignment assignment, Secrets secrets, JobPool& pool)
     : m_request(request)
-    , m_site(site)
-    , m_target(site.target())
-    , m_share(std::move(share))
+    , m_resources(resources)
+    , m_target(resources.target())
+    , m_assignment(std::move(assignment))
     , m_secrets(std::move(secrets))
-    , m_events(std::move(events))
-    , m_outlet{[this](const QString& activity) { progress(activity); },
-          [this](const QString& text) { m_events.log(m_name, m_secrets.hidden(text)); }, [this](const Trial& trial) { glimpse(trial); },
-          [this](Trial& trial) { finish(trial); }, m_secrets}
-    , m_name(m_share.slot > 0 ? text("{}:{}", m_target.name, m_share.slot) : m_target.name)
+    , m_pool(pool)
+    , m_name(m_assignment.device > 0 ? text("{}:{}", m_target.name, m_assignment.device) : m_target.name)
 {
 }
 
@@ -71,293 +45,268 @@ void TargetJob::run()
     expectNominal();
     // Cases that exist only on some devices fall to the first shard.
     const bool idle =
-        backends().empty() || (m_share.task == 0 && m_expected.empty() && m_request.settings.shard.value_or(Shard()).index > 1);
-    if (m_share.task == 0 && m_share.slot == 0)
+        backends().empty() || (m_assignment.task == 0 && m_expected.empty() && m_request.settings.shard.value_or(Shard()).index > 1);
+    if (m_assignment.task == 0 && m_assignment.device == 0)
         spread();
-    if (m_share.slot == 0)
-        skipUnwelcome();
+    if (m_assignment.device == 0)
+        skipOtherTargets();
 
-    Status status = Status::Unreachable;
-    QString reason;
-    for (const bool lastTry : {false, true}) {
+    for (bool mayRetry = true;;) {
         try {
             if (!idle)
                 attempt();
             progress("done");
-            return;
         } catch (const remote::Cancelled&) {
-            status = Status::Cancelled;
-            reason = "the run was stopped";
+            failUnfinished(Status::Cancelled, "the run was stopped");
         } catch (const remote::Error& error) {
-            status = statusFor(error);
-            reason = error.what();
-            if (!lastTry && error.step() == remote::Step::Link && dynamic_cast<const remote::Silence*>(&error) == nullptr) {
-                progress(m_secrets.hidden(reason) + "; connecting again");
+            // A held allocation may have ended meanwhile, or had little time left.
+            const bool reused = m_connection && m_connection->isReused() && (!m_surveyed || statusFor(error) != Status::Cancelled);
+            const bool dropped = error.step() == remote::Step::Link && dynamic_cast<const remote::Silence*>(&error) == nullptr;
+            m_connection.reset();
+            if (reused || (dropped && std::exchange(mayRetry, false))) {
+                progress(m_secrets.hidden(error.what()) + "; connecting again");
                 continue;
             }
+            failUnfinished(statusFor(error), error.what());
         } catch (const std::exception& error) {
-            status = Status::RuntimeError;
-            reason = error.what();
+            failUnfinished(Status::RuntimeError, error.what());
         }
-        break;
+        return;
     }
-    if (const QString expiry = m_site.expiry(); !expiry.isEmpty()) {
-        status = Status::Timeout;
-        reason = expiry;
-    }
-    for (CaseResult& row : m_expected) {
-        if (m_finished.contains(keyOf(row)))
-            continue;
-        if (!row.failed()) {
-            row.status = status;
-            row.error = reason;
-            row.failureAllowed = false; // the failure is not its own
-        }
-        report(row, false);
-    }
-    progress(nameOf(status));
 }
 
-/// Hands parts of a large matrix to further jobs, where the site has them.
+/// Hands parts of a large matrix to further jobs, where the target has them.
 void TargetJob::spread()
 {
-    // Bare files are named with an eye on each other, so they stay in one job.
-    if (std::ranges::any_of(m_request.candidate->project.benchmarks, [](const Benchmark& each) { return each.name.isEmpty(); }))
-        return;
-    const int jobs = m_site.spread(m_expected.size(), m_share.cases.groups());
+    const int jobs = m_resources.spread(m_expected.size(), m_assignment.cases.groups());
     if (jobs == 1)
         return;
     for (int task = 1; task < jobs; ++task)
-        m_events.fork({m_share.cases.part({task + 1, jobs}), 0, static_cast<size_t>(task)});
-    m_share.cases = m_share.cases.part({1, jobs});
+        m_pool.fork(m_resources, {m_assignment.cases.part({task + 1, jobs}), 0, static_cast<size_t>(task)});
+    m_assignment.cases = m_assignment.cases.part({1, jobs});
     expectNominal();
 }
 
 void TargetJob::attempt()
 {
-    const auto& kept = m_request.links;
-    std::unique_ptr<Link> link = kept ? kept->take(m_target, m_share.slot, backends()) : nullptr;
-    if (!link)
-        link = std::make_unique<Link>(m_target, m_share.slot);
-    {
-        const std::stop_callback forward(m_site.stop(), [&] { link->stop(); });
-        runOn(*link);
+    m_connection = m_resources.connect([this](const QString& activity) { progress(activity); });
+    std::list<DeviceWork> devices = plan(survey());
+    size_t executors = 0;
+    for (const DeviceWork& work : devices)
+        executors += work.activeKinds();
+    std::vector<CaseRuns*> prepared;
+    for (DeviceWork& work : devices) {
+        work.prepare(executors == 1);
+        prepared.push_back(&work.runs);
     }
-    if (kept)
-        kept->keep(std::move(link));
+    settleFoundNames(prepared, m_request.baseline);
+    m_expected.clear();
+    for (const CaseRuns* runs : prepared)
+        expect(*runs);
+    for (CaseRuns* runs : prepared)
+        measure(*runs);
+    devices.clear();
+    m_resources.keep(std::move(m_connection));
 }
 
-Needs TargetJob::needs() const
+void TargetJob::failUnfinished(Status status, const QString& reason)
 {
-    Needs needs{backends(), backends(), m_request.candidate->payload.parcels(), !m_request.settings.compileFor};
-    std::erase_if(needs.compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
-    for (const auto& baseline : m_request.baseline ? m_request.baseline->sides : std::span<const std::shared_ptr<const Side>>())
-        std::ranges::copy(baseline->payload.parcels(), std::back_inserter(needs.parcels));
-    return needs;
-}
-
-std::vector<TargetJob::Group> TargetJob::build(Link& link)
-{
-    const Settings& settings = m_request.settings;
-    std::vector<Group> groups = plan(link.survey());
-    // Any other work on the device would have to send those processes away again.
-    const auto working = [](const Group& group) { return std::ranges::any_of(group.trials, &Trial::alive); };
-    if (std::ranges::count_if(groups, working) == 1 && !settings.compileFor && !settings.sanitize && !settings.profile)
-        standBy(link.job(), std::ranges::find_if(groups, working)->station, settings.processes);
-
-    std::vector<Trial*> all;
-    for (Group& group : groups) {
-        group.support = prepare(group.trials, link.job(), group.station, settings, m_outlet);
-        for (Trial& trial : group.trials) {
-            trial.scheduled.id = static_cast<int>(all.size());
-            all.push_back(&trial);
+    m_connection.reset();
+    const QString expiry = m_resources.expiry();
+    status = expiry.isEmpty() ? status : Status::Timeout;
+    for (CaseResult& row : m_expected) {
+        if (m_finished.contains(row.id()))
+            continue;
+        if (!row.failed()) {
+            row.status = status;
+            row.error = expiry.isEmpty() ? reason : expiry;
+            row.failureAllowed = false; // the failure is not its own
         }
+        report(row, Role::Candidate);
     }
-    nameCollisions(all);
-    for (Group& group : groups) {
-        all.clear();
-        for (Trial& trial : group.trials)
-            all.push_back(&trial);
-        followKernels(all, m_request);
-    }
-    return groups;
+    progress(nameOf(status));
 }
 
-void TargetJob::runOn(Link& link)
+const Survey& TargetJob::survey()
 {
-    link.open(m_site, needs(), m_outlet.progress);
-    m_job = &link.job();
+    SurveyScope scope{backends(), backends(), !m_request.settings.compileFor};
+    std::erase_if(scope.compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
+    std::vector<const remote::FileBundle*> bundles = m_request.candidate->payload.bundles();
+    if (m_request.baseline)
+        for (const auto& snapshot : m_request.baseline->snapshots)
+            std::ranges::copy(snapshot->payload.bundles(), std::back_inserter(bundles));
+    const Survey& surveyed = m_connection->survey(scope, bundles);
+    m_surveyed = true;
     // Only the host knows what a line such as `source ~/.tokens` sets.
     if (!m_target.environment.setup.isEmpty())
-        m_secrets.addCredentials(QString::fromUtf8(link.job().run("env | grep -v ^GPUCI_ | send_file variables").file("variables")));
-    const auto forget = qScopeGuard([this] { m_job = nullptr; });
-    std::vector<Group> groups = build(link);
-    if (!link.confirm(needs(), m_outlet.progress))
-        groups = build(link);
-    expect(groups);
-    for (Group& group : groups)
-        runGroup(group, link);
+        m_secrets.addCredentials(m_connection->api().variables());
+    return surveyed;
 }
 
-void TargetJob::runGroup(Group& group, Link& link)
+std::list<DeviceWork> TargetJob::plan(const Survey& surveyed)
 {
-    std::vector<Trial*> unfinished;
-    for (Trial& trial : group.trials)
-        if (!m_finished.contains(keyOf(trial.result)))
-            unfinished.push_back(&trial);
-    if (m_request.settings.compileFor) {
-        std::ranges::for_each(unfinished, [this](Trial* trial) { finish(*trial); });
-        return;
-    }
-    Bench bench{link.job(), group.station, group.support, m_outlet};
-    runTools(bench, unfinished, m_request);
-    measure(bench, unfinished, m_request);
-
-    // Last, since a card runs a little fast just after such a load.
-    if (const auto ceilings = findCeilings(bench, unfinished, m_request.settings)) {
-        m_events.ceilings(m_name, group.station.device, *ceilings);
-        link.remember(group.station, *ceilings);
-    }
-}
-
-std::vector<TargetJob::Group> TargetJob::plan(const Survey& surveyed)
-{
-    std::vector<Group> groups;
+    std::span<const CaseResult> storedRows;
+    if (m_request.baseline && m_request.baseline->stored && !m_request.reruns())
+        storedRows = *m_request.baseline->stored;
+    std::list<DeviceWork> devices;
+    const auto add = [&](const HostDevice& device) -> CaseRuns& {
+        const DeviceContext context{m_connection->api(), device, m_request.settings, *this, m_secrets, storedRows};
+        return devices.emplace_back(context, casesOn(device)).runs;
+    };
     for (const Backend backend : backends()) {
-        const BackendSurvey& found = surveyed.at(backend);
         const auto addUnable = [&](Status status, const QString& reason) {
-            const Station station = nominalStation(backend, "none");
-            Group& group = groups.emplace_back(station, m_share.slot == 0 ? trialsFor(station) : std::vector<Trial>());
-            for (Trial& trial : group.trials)
-                trial.end(status, reason);
+            if (m_assignment.device == 0)
+                for (CaseRun& run : add(HostDevice::nominal(backend, "none")))
+                    run.end(status, reason);
         };
-        if (found.state != State::Ready) {
-            addUnable(found.state == State::BrokenHarness ? Status::CompileError : Status::Skipped, found.problem);
+        const BackendSurvey& found = surveyed.at(backend);
+        if (found.state != BackendSurvey::State::Ready) {
+            addUnable(found.state == BackendSurvey::State::BrokenHarness ? Status::CompileError : Status::Skipped, found.problem);
             continue;
         }
         try {
-            for (const Station& station : stationsFor(backend, found))
-                groups.push_back({station, trialsFor(station), {}});
+            std::ranges::for_each(devicesFor(backend, found), add);
         } catch (const InputError& error) {
             addUnable(Status::RuntimeError, error.what());
         }
     }
-    return groups;
+    return devices;
 }
 
-std::vector<Station> TargetJob::stationsFor(Backend backend, const BackendSurvey& surveyed)
+void TargetJob::measure(CaseRuns& runs)
 {
-    std::vector<Station> stations;
+    std::vector<CaseRun*> unfinished;
+    for (CaseRun& run : runs)
+        if (!m_finished.contains(run.result.id()))
+            unfinished.push_back(&run);
+    const size_t rows = std::max(m_request.candidate->plan.size(), unfinished.size() / 2) * m_request.targets.size();
+    if (m_request.settings.compileFor)
+        std::ranges::for_each(unfinished, [this](const CaseRun* run) { finished(*run); });
+    else
+        measureCases(unfinished, {m_request.settings, m_request.judging(), rows}, *this);
+}
+
+std::vector<HostDevice> TargetJob::devicesFor(Backend backend, const BackendSurvey& surveyed)
+{
+    const BackendTraits& traits = traitsOf(backend);
+    std::vector<HostDevice> devices;
     for (const QString& arch : architecturesFor(backend, m_request.settings)) {
-        Station& station = stations.emplace_back(nominalStation(backend, arch));
-        station.device.arch = arch;
-        station.device.compiler = surveyed.compiler;
-        station.facts = nominalDeviceFacts(std::atoi(qPrintable(arch.mid(3, backend == Backend::Hip ? 2 : 3)))); // NOLINT(cert-err34-c)
+        HostDevice& nominal = devices.emplace_back(HostDevice::nominal(backend, arch));
+        nominal.device.arch = arch;
+        nominal.device.compiler = surveyed.compiler;
+        const QString capability = arch.mid(traits.architecturePrefix.size(), traits.capabilityDigits);
+        nominal.facts = nominalDeviceFacts(std::atoi(qPrintable(capability))); // NOLINT(cert-err34-c)
     }
-    if (!stations.empty())
-        return stations;
+    if (!devices.empty())
+        return devices;
 
-    stations = surveyed.chosen(m_target.device);
-    for (; m_share.slot == 0 && m_forks + 1 < stations.size(); ++m_forks)
-        m_events.fork({m_share.cases, m_forks + 1});
-    return m_share.slot < stations.size() ? std::vector{stations[m_share.slot]} : std::vector<Station>();
+    devices = surveyed.chosen(m_target.device);
+    for (; m_assignment.device == 0 && m_forks + 1 < devices.size(); ++m_forks)
+        m_pool.fork(m_resources, {m_assignment.cases, m_forks + 1});
+    return m_assignment.device < devices.size() ? std::vector{devices[m_assignment.device]} : std::vector<HostDevice>();
 }
 
-std::vector<Trial> TargetJob::candidateTrials(const Station& station) const
+CaseRuns TargetJob::candidateCases(const HostDevice& device) const
 {
-    std::vector<Trial> trials;
-    for (const Benchmark& benchmark : m_request.candidate->project.benchmarks)
-        for (PlannedCase& planned : planCases(benchmark, station.facts))
-            if (planned.variant->backend == station.backend && m_share.cases.holds(planned) && welcome(*planned.variant))
-                trials.push_back(makeTrial(*m_request.candidate, std::move(planned), station, m_request.settings, m_name));
+    const ProjectSnapshot& candidate = *m_request.candidate;
+    CaseRuns runs;
+    for (const Benchmark& benchmark : candidate.project.benchmarks)
+        for (PlannedCase& planned : candidate.plan.casesOf(benchmark, device.facts))
+            if (planned.variant->backend == device.backend && m_assignment.cases.holds(planned) && runsOnTarget(*planned.variant))
+                runs.push_back(makeCaseRun(Role::Candidate, candidate, std::move(planned), device, m_request.settings, m_name));
     if (m_request.settings.profile)
-        keepFirstCases(trials, *m_request.candidate);
-    return trials;
+        keepFirstCases(runs);
+    return runs;
 }
 
-std::vector<Trial> TargetJob::trialsFor(const Station& station) const
+CaseRuns TargetJob::casesOn(const HostDevice& device) const
 {
-    std::vector<Trial> trials = candidateTrials(station);
+    CaseRuns runs = candidateCases(device);
     if (m_request.reruns())
-        std::ranges::move(baselineTrials(m_request, trials, station, m_share.cases, m_name), std::back_inserter(trials));
+        runs.splice(runs.end(), baselineCases(*m_request.baseline, runs, device, m_assignment.cases, m_request.settings, m_name));
     if (m_request.settings.profile)
-        keepFirstCases(trials, *m_request.candidate);
-    return trials;
+        keepFirstCases(runs);
+    return runs;
 }
 
-/// Notes the rows that must come, so that a failure of the whole job can account for each.
-void TargetJob::expect(const std::vector<Group>& groups)
+void TargetJob::expect(const CaseRuns& runs)
 {
-    m_expected.clear();
-    for (const Group& group : groups)
-        for (const Trial& trial : group.trials)
-            if (trial.side == m_request.candidate.get())
-                m_expected.push_back(trial.result);
+    for (const CaseRun& run : runs)
+        if (run.isCandidate())
+            m_expected.push_back(run.result);
 }
 
+/// Until the devices are known.
 void TargetJob::expectNominal()
 {
-    std::vector<Group> nominal;
-    for (const Backend backend : backends()) {
-        const Station station = nominalStation(backend, m_target.gpu.isEmpty() ? "unknown" : m_target.gpu);
-        nominal.push_back({station, candidateTrials(station), {}});
-    }
-    expect(nominal);
+    m_expected.clear();
+    for (const Backend backend : backends())
+        expect(candidateCases(HostDevice::nominal(backend, m_target.gpu.isEmpty() ? "unknown" : m_target.gpu)));
 }
 
-void TargetJob::skipUnwelcome()
+void TargetJob::skipOtherTargets()
 {
-    for (const Benchmark& benchmark : m_request.candidate->project.benchmarks) {
-        for (PlannedCase& planned : planCases(benchmark, nominalDeviceFacts())) {
-            if (welcome(*planned.variant) || !m_share.cases.holds(planned))
+    const ProjectSnapshot& candidate = *m_request.candidate;
+    for (const Benchmark& benchmark : candidate.project.benchmarks) {
+        for (const PlannedCase& planned : candidate.plan.casesOf(benchmark)) {
+            if (runsOnTarget(*planned.variant) || !m_assignment.cases.holds(planned))
                 continue;
-            const Variant& variant = *planned.variant;
-            CaseResult row =
-                makeTrial(*m_request.candidate, std::move(planned), nominalStation(variant.backend, "none"), m_request.settings, m_name)
-                    .result;
+            const HostDevice none = HostDevice::nominal(planned.variant->backend, "none");
+            CaseResult row = makeCaseRun(Role::Candidate, candidate, planned, none, m_request.settings, m_name).result;
             row.status = Status::Skipped;
-            row.error = "it is only for the targets " + variant.targets.join(", ");
-            report(row, false);
+            row.error = "it is only for the targets " + planned.variant->targets.join(", ");
+            report(row, Role::Candidate);
         }
     }
 }
 
-void TargetJob::glimpse(const Trial& trial) const
-{
-    for (CaseResult row : trial.side == m_request.candidate.get() ? trial.rows : std::span<const CaseResult>()) {
-        m_secrets.hide(row);
-        m_events.glimpse(row);
-    }
-}
-
-void TargetJob::report(CaseResult row, bool ofBaseline) const
+void TargetJob::report(CaseResult row, Role role)
 {
     m_secrets.hide(row);
-    m_events.row(row, ofBaseline);
+    m_pool.add(std::move(row), role);
 }
 
-void TargetJob::finish(Trial& trial)
+void TargetJob::finished(const CaseRun& run)
 {
-    const bool ofBaseline = trial.side != m_request.candidate.get();
-    if (!ofBaseline)
-        m_finished << keyOf(trial.result);
-    for (CaseResult row : trial.rows.empty() ? std::vector{trial.result} : trial.rows) {
-        row.warnings << doubtsAbout(row);
+    if (run.isCandidate())
+        m_finished << run.result.id();
+    for (CaseResult row : run.rows.empty() ? std::vector{run.result} : run.rows) {
+        row.warnings << qualityWarnings(row);
         if (row.failed())
             row.check = CheckState::Unchecked;
-        if ((row.status == Status::RuntimeError || row.status == Status::CompileError) && m_job != nullptr && m_job->ranOutOfMemory())
+        if ((row.status == Status::RuntimeError || row.status == Status::CompileError) && m_connection->api().ranOutOfMemory())
             row.error.prepend("out of memory: Linux killed a process during this step. Raise the limit of the Slurm job or the container, "
                               "if it has one.\n");
-        report(row, ofBaseline);
+        report(row, run.role);
     }
     progress(m_activity);
+}
+
+void TargetJob::firstResult(const CaseRun& run)
+{
+    for (CaseResult row : run.isCandidate() ? run.rows : std::span<const CaseResult>()) {
+        m_secrets.hide(row);
+        m_pool.notify([row](Observer& observer) { observer.firstResult(row); });
+    }
 }
 
 void TargetJob::progress(const QString& activity)
 {
     m_activity = activity;
-    const QString name = m_share.task > 0 ? text("{}:{}", m_name, m_share.task) : m_name;
-    m_events.progress({name, activity, static_cast<size_t>(m_finished.size()), m_expected.size()});
+    const QString name = m_assignment.task > 0 ? text("{}:{}", m_name, m_assignment.task) : m_name;
+    const Progress now{name, activity, static_cast<size_t>(m_finished.size()), m_expected.size()};
+    m_pool.notify([now](Observer& observer) { observer.progressed(now); });
+}
+
+void TargetJob::log(const QString& printed)
+{
+    m_pool.notify([name = m_name, shown = m_secrets.hidden(printed)](Observer& observer) { observer.logged(name, shown); });
+}
+
+void TargetJob::ceilingsMeasured(const HostDevice& device, const Ceilings& ceilings)
+{
+    m_pool.setCeilings(m_name, device.device, ceilings);
+    m_connection->remember(device, ceilings);
 }
 
 std::set<Backend> TargetJob::backends() const
@@ -365,12 +314,12 @@ std::set<Backend> TargetJob::backends() const
     std::set<Backend> needed;
     for (const Benchmark& benchmark : m_request.candidate->project.benchmarks)
         for (const Variant& variant : benchmark.variants)
-            if (welcome(variant))
+            if (runsOnTarget(variant))
                 needed.insert(variant.backend);
     return needed;
 }
 
-bool TargetJob::welcome(const Variant& variant) const
+bool TargetJob::runsOnTarget(const Variant& variant) const
 {
     return variant.targets.isEmpty() || m_request.settings.compileFor
         || std::ranges::any_of(variant.targets, [this](const QString& word) { return m_target.answersTo(word); });

@@ -1,79 +1,54 @@
 #pragma once
 
-#include "core/engine/kept_links.h"
-#include "core/engine/trial.h"
-#include "core/plan/portion.h"
+#include "core/engine/device_work.h"
+#include "core/engine/job_pool.h"
 
 namespace gpuci {
 
-/// What falls to one job of a target.
-struct Share {
-    Portion cases;
-    size_t slot = 0; ///< With `device: all`, which of the devices.
-    size_t task = 0; ///< Which task of a Slurm job array.
-};
-
-/// How a job reaches the engine. The functions are called on the job's own thread.
-struct JobEvents {
-    std::function<void(const Progress&)> progress;
-    std::function<void(const QString& target, const QString& text)> log;
-    std::function<void(const CaseResult&)> glimpse;
-    std::function<void(const CaseResult&, bool ofBaseline)> row;
-    /// For the target's rows on this device, which have come already.
-    std::function<void(const QString& target, const Device&, const Ceilings&)> ceilings;
-    /// Asks for another job on the same target.
-    std::function<void(const Share&)> fork;
-};
-
 /// All that a request does on one device of one target: connect, survey, build, measure. Every
 /// planned case yields a row, whatever goes wrong.
-class TargetJob {
+class TargetJob : private CaseObserver {
 public:
-    TargetJob(const Request& request, Site& site, Share share, Secrets secrets, JobEvents events);
+    TargetJob(const Request& request, TargetResources& resources, JobAssignment assignment, Secrets secrets, JobPool& pool);
 
     void run();
 
 private:
-    struct Group {
-        Station station;
-        std::vector<Trial> trials;
-        QString support;
-    };
+    void finished(const CaseRun& run) override;
+    void firstResult(const CaseRun& run) override;
+    void progress(const QString& activity) override;
+    void log(const QString& printed) override;
+    void ceilingsMeasured(const HostDevice& device, const Ceilings& ceilings) override;
 
     void spread();
     void attempt();
-    Needs needs() const;
-    std::vector<Group> build(Link& link);
-    void runOn(Link& link);
-    void runGroup(Group& group, Link& link);
-    std::vector<Group> plan(const Survey& surveyed);
-    std::vector<Station> stationsFor(Backend backend, const BackendSurvey& surveyed);
-    std::vector<Trial> candidateTrials(const Station& station) const;
-    std::vector<Trial> trialsFor(const Station& station) const;
-    void expect(const std::vector<Group>& groups);
-    /// The same, before the devices are known.
+    void failUnfinished(Status status, const QString& reason);
+    const Survey& survey();
+    std::list<DeviceWork> plan(const Survey& surveyed);
+    void measure(CaseRuns& runs);
+    std::vector<HostDevice> devicesFor(Backend backend, const BackendSurvey& surveyed);
+    CaseRuns candidateCases(const HostDevice& device) const;
+    CaseRuns casesOn(const HostDevice& device) const;
+    void expect(const CaseRuns& runs);
     void expectNominal();
-    void skipUnwelcome();
-    void glimpse(const Trial& trial) const;
-    void report(CaseResult row, bool ofBaseline) const;
-    void finish(Trial& trial);
-    void progress(const QString& activity);
+    void skipOtherTargets();
+    void report(CaseResult row, Role role);
     std::set<Backend> backends() const;
-    bool welcome(const Variant& variant) const;
+    bool runsOnTarget(const Variant& variant) const;
 
     const Request& m_request;
-    Site& m_site;
+    TargetResources& m_resources;
     const Target& m_target;
-    Share m_share;
+    JobAssignment m_assignment;
     Secrets m_secrets;
-    JobEvents m_events;
-    Outlet m_outlet;
-    const remote::Job* m_job = nullptr; ///< During an attempt.
+    JobPool& m_pool;
     QString m_name;
     size_t m_forks = 0;
-    std::vector<CaseResult> m_expected; ///< As far as they are known.
-    QSet<QString> m_finished;
+    std::vector<CaseResult> m_expected; ///< The rows that must come, so that a failure of the whole job can account for each.
+    QSet<RowId> m_finished;
     QString m_activity;
+    bool m_surveyed = false; ///< So the host has answered during this request.
+    std::unique_ptr<HostConnection> m_connection; ///< During an attempt.
 };
 
 } // namespace gpuci

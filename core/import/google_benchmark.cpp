@@ -1,7 +1,7 @@
+#include "core/format/units.h"
 #include "core/import/import.h"
 #include "core/import/readers.h"
-#include "core/project/input_error.h"
-#include "core/words/units.h"
+#include "core/text/input_error.h"
 
 #include <QJsonArray>
 #include <QRegularExpression>

@@ -1,7 +1,7 @@
 #include "core/import/import.h"
 
 #include "core/import/readers.h"
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 
 #include <QCryptographicHash>
 #include <QFileInfo>
@@ -46,11 +46,6 @@ void refuseInvalidTimes(CaseResult& row)
         row.metrics.clear();
 }
 
-QString keyOf(const CaseResult& row)
-{
-    return row.caseKey() + row.target + QChar(0) + row.device.name;
-}
-
 std::vector<CaseResult> rowsOf(const QJsonObject& file, const QString& path)
 {
     if (file.contains("format") && file.contains("results"))
@@ -62,18 +57,18 @@ std::vector<CaseResult> rowsOf(const QJsonObject& file, const QString& path)
         throw InputError({path}, "it holds no benchmark. Did a filter match nothing?");
 
     // Both tools let two benchmarks have one name. They must not pass for two processes of one.
-    QSet<QString> taken;
+    QSet<RowId> taken;
     for (const CaseResult& row : rows)
-        taken << keyOf(row);
-    QHash<QString, int> seen;
+        taken << row.id();
+    QHash<RowId, int> seen;
     for (CaseResult& row : rows) {
         refuseInvalidTimes(row);
         const QString name = row.benchmark;
-        const QString key = keyOf(row);
+        const RowId key = row.id();
         // A third may really be called "copy (2)".
         for (int count = ++seen[key]; count > 1; count = ++seen[key]) {
             row.benchmark = text("{} ({})", name, count);
-            if (!taken.contains(keyOf(row)))
+            if (!taken.contains(row.id()))
                 break;
         }
     }
@@ -142,11 +137,11 @@ std::vector<CaseResult> importRows(const QString& path)
 
 void addProcesses(std::vector<CaseResult>& rows, std::vector<CaseResult> more)
 {
-    QHash<QString, size_t> positions;
+    QHash<RowId, size_t> positions;
     for (size_t i = 0; i < rows.size(); ++i)
-        positions[keyOf(rows[i])] = i;
+        positions[rows[i].id()] = i;
     for (CaseResult& row : more) {
-        if (const auto known = positions.constFind(keyOf(row)); known != positions.constEnd())
+        if (const auto known = positions.constFind(row.id()); known != positions.constEnd())
             addProcess(rows[*known], std::move(row));
         else
             rows.push_back(std::move(row));

@@ -1,7 +1,7 @@
 #include "core/import/import.h"
 #include "core/import/readers.h"
-#include "core/project/input_error.h"
 #include "core/stats/inference.h"
+#include "core/text/input_error.h"
 
 #include <QDir>
 #include <QJsonArray>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/plan/cases.h"
+#include "core/plan/plan.h"
 
 #include <span>
 

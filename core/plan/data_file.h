@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "kernels/harness/include/gpuci_element.h"
-#include "remote/parcel.h"
+#include "remote/file_bundle.h"
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "remote/parcel.h"
+#include "remote/file_bundle.h"
 
 // What a file is, going by its name and its first bytes.
 

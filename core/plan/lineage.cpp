@@ -1,7 +1,7 @@
 #include "core/plan/lineage.h"
 
-#include "core/plan/host_paths.h"
 #include "core/plan/loosening.h"
+#include "core/project/kind.h"
 
 #include <span>
 
@@ -11,17 +11,17 @@ namespace {
 /// What tells a variant from others, whatever it is called.
 struct Traits {
     const Variant* variant = nullptr;
+    Outline outline;
     QStringList files;
     QString code;
     QSet<QString> words;
 
     Traits(const Variant& described, const SourceTree& tree)
         : variant(&described)
-        , files(described.program ? described.program->build.files : QStringList{described.source})
+        , outline(described.kind->outline(described))
+        , files(described.source.isEmpty() ? described.files : QStringList{described.source})
     {
-        QStringList paths = files;
-        for (const RunFile& file : described.program ? filesRunBy(described.entry) : std::vector<RunFile>())
-            paths << file.path;
+        QStringList paths = files + outline.runFiles;
         for (QString& path : paths)
             path = QDir::cleanPath(path);
         paths.removeDuplicates();
@@ -44,14 +44,6 @@ struct Likeness {
     bool certain = false;
 };
 
-QStringList argumentNames(const Variant& variant)
-{
-    QStringList names;
-    for (const ArgSpec& spec : variant.args)
-        names << spec.name;
-    return names;
-}
-
 Likeness likenessOf(const Traits& old, const Traits& now)
 {
     const Variant& a = *old.variant;
@@ -61,7 +53,7 @@ Likeness likenessOf(const Traits& old, const Traits& now)
     const bool sameFiles = old.files == now.files;
     const bool sameEntry = a.entry == b.entry && (!a.entry.isEmpty() || sameFiles);
     const bool sameDefinition = a.definition == b.definition;
-    const bool related = sameEntry || (sameDefinition && a.program) || (similar && argumentNames(a) == argumentNames(b));
+    const bool related = sameEntry || (sameDefinition && a.source.isEmpty()) || (similar && old.outline.arguments == now.outline.arguments);
     if (a.backend != b.backend || !related)
         return {};
     const bool sameCode = !old.code.isEmpty() && old.code == now.code;
@@ -124,16 +116,17 @@ std::vector<Pick> pairByName(const std::vector<Item>& old, const std::vector<Ite
 std::map<QString, QString> renamedMetrics(const Variant& old, const Variant& now)
 {
     std::map<QString, QString> renamed;
-    if (!old.program || !now.program)
-        return renamed;
-    const std::vector<MetricSpec>& before = old.program->metrics;
-    const std::vector<MetricSpec>& after = now.program->metrics;
-    const auto sameReading = [](const MetricSpec& a, const MetricSpec& b) {
-        return Likeness{a.pattern == b.pattern && a.file == b.file && a.take == b.take ? 1 : 0, true};
+    using Reading = std::pair<QString, QString>;
+    const auto readingsOf = [](const Variant& variant) {
+        const std::map<QString, QString> metrics = variant.kind->outline(variant).metrics;
+        return std::vector<Reading>(metrics.begin(), metrics.end());
     };
-    for (const Pick& each : pairByName(before, after, [](const MetricSpec& spec) { return spec.metric.name; }, sameReading))
-        if (!each.ambiguous && before[each.old].metric.name != after[each.now].metric.name)
-            renamed[before[each.old].metric.name] = after[each.now].metric.name;
+    const std::vector<Reading> before = readingsOf(old);
+    const std::vector<Reading> after = readingsOf(now);
+    const auto sameReading = [](const Reading& a, const Reading& b) { return Likeness{a.second == b.second ? 1 : 0, true}; };
+    for (const Pick& each : pairByName(before, after, &Reading::first, sameReading))
+        if (!each.ambiguous && before[each.old].first != after[each.now].first)
+            renamed[before[each.old].first] = after[each.now].first;
     return renamed;
 }
 
@@ -187,7 +180,7 @@ Lineage::Lineage(const Version& baseline, const Version& candidate)
             ancestor.redefined = old.definition != now.definition;
             ancestor.axes = old.matrix.names() + now.matrix.names();
             ancestor.metrics = renamedMetrics(old, now);
-            ancestor.loosened = loosenings(old, baseline, now, candidate, ancestor.metrics);
+            ancestor.loosened = Loosenings(old, baseline, now, candidate, ancestor.metrics).found;
         }
     }
 
@@ -224,11 +217,8 @@ void Lineage::rename(Project& baseline) const
             const VariantName& name = found->second;
             benchmark.name = name.first == former ? benchmark.name : name.first;
             variant.name = name.second;
-            for (const auto& [old, now] : ancestors.at(name).metrics) {
-                const auto program = std::make_shared<ProgramSpec>(*variant.program);
-                std::ranges::find(program->metrics, old, [](const MetricSpec& spec) { return spec.metric.name; })->metric.name = now;
-                variant.program = program;
-            }
+            for (const auto& [old, now] : ancestors.at(name).metrics)
+                variant.kind->renameMetric(variant, old, now);
         }
     }
 }

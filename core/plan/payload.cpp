@@ -3,7 +3,7 @@
 #include "core/plan/file_kinds.h"
 #include "core/plan/listing.h"
 #include "core/plan/work_tree.h"
-#include "core/project/program.h"
+#include "core/project/kind.h"
 
 #include <QCryptographicHash>
 #include <QRegularExpression>
@@ -13,13 +13,6 @@ namespace {
 
 constexpr qint64 mostBytesSent = 2LL << 30;
 constexpr qint64 mostBytesEmbedded = 32LL << 20;
-
-QString keyOf(const Variant& variant)
-{
-    if (variant.program)
-        return QChar(0) + variant.program->build.files.join(QChar(0));
-    return (QStringList{variant.source} + variant.sources + QStringList{""} + variant.includeDirs).join(QChar(0));
-}
 
 struct Include {
     QString name;
@@ -56,7 +49,7 @@ template <class File> void rankByOrder(std::vector<File>& files)
         file.order = ranks[file.order];
 }
 
-/// Deep enough that files above the project's folder stay inside the parcel.
+/// Deep enough that files above the project's folder stay inside the bundle.
 Sources pack(std::vector<remote::File> files)
 {
     qsizetype depth = 0;
@@ -69,7 +62,7 @@ Sources pack(std::vector<remote::File> files)
     for (remote::File& file : files)
         file.path = QDir::cleanPath(root + '/' + file.path);
     files.push_back({root + "/.gpuci_root", {}});
-    return {remote::Parcel(std::move(files)), root, {}, {}, {}, paths, {}};
+    return {remote::FileBundle(std::move(files)), root, {}, {}, {}, paths, {}};
 }
 
 } // namespace
@@ -79,57 +72,42 @@ Payload::Payload(const Project& project, const SourceTree& tree)
     , m_projectFile(project.document.where.file.section('/', -1))
 {
     for (const Benchmark& benchmark : project.benchmarks) {
-        qint64 bytes = 0;
-        for (const Variant& variant : benchmark.variants) {
-            bytes += add(variant, tree);
-            if (variant.check && variant.check->reference)
-                bytes += add(*variant.check->reference, tree);
-            if (variant.check && !variant.check->file.isEmpty())
-                bytes += addData(variant.check->file, variant.check->where, tree);
-        }
-        if (bytes > mostBytesSent)
+        m_bytes = 0;
+        for (const Variant& variant : benchmark.variants)
+            variant.kind->addFiles(variant, *this, tree);
+        if (m_bytes > mostBytesSent)
             throw InputError(benchmark.variants.front().where,
                 text("{} would send more than the limit of 2 GiB. Generate its inputs with fill.", benchmark.label()));
     }
 }
 
-qint64 Payload::add(const Variant& variant, const SourceTree& tree)
+void Payload::add(const Variant& variant, Sources sources)
 {
-    qint64 bytes = 0;
-    const ProgramSpec* program = variant.program.get();
-    if ((program == nullptr || !program->build.files.isEmpty()) && !m_sources.contains(keyOf(variant))) {
-        Sources sources = program != nullptr ? collectProgram(program->build, tree) : collect(variant, tree);
-        for (const remote::File& file : m_sources.emplace(keyOf(variant), std::move(sources)).first->second.parcel.files())
-            bytes += file.size();
-    }
-    if (program != nullptr && !program->check.golden.isEmpty())
-        addGoldenFiles(variant, tree);
-    for (const auto* specs : {&variant.args, &variant.symbols})
-        for (const ArgSpec& spec : *specs)
-            if (spec.fill && spec.fill->kind == FillSpec::Kind::File)
-                bytes += addData(spec.fill->file, spec.where, tree);
-    return bytes;
+    m_bytes += sources.bundle.size();
+    m_sources.emplace(keyOf(variant), std::move(sources));
 }
 
-qint64 Payload::addData(const QString& path, const Location& where, const SourceTree& tree)
+void Payload::addData(const QString& path, const Location& where, const SourceTree& tree)
 {
     if (m_data.contains(path))
-        return 0;
+        return;
     remote::File file = require(fromFolder(path), where, tree);
     if (file.size() <= mostBytesSent) {
         const DataLayout layout = readLayout(file);
         file.path = "data";
         file.order = 0;
-        m_data.emplace(path, DataFile{remote::Parcel({file}), layout});
+        m_data.emplace(path, DataFile{remote::FileBundle({file}), layout});
     }
-    return file.size();
+    m_bytes += file.size();
 }
 
-Sources Payload::collect(const Variant& variant, const SourceTree& tree)
+void Payload::addWithHeaders(const Variant& variant, const SourceTree& tree)
 {
+    if (findSources(variant) != nullptr)
+        return;
     QStringList named;
     std::vector<remote::File> files;
-    for (const QString& path : QStringList{variant.source} + variant.sources) {
+    for (const QString& path : variant.files) {
         if (path.contains('"') || path.contains('\n'))
             throw InputError(
                 variant.where, text("C++ cannot #include {}, because of the quote or line break in its name. Rename it.", path));
@@ -176,19 +154,21 @@ Sources Payload::collect(const Variant& variant, const SourceTree& tree)
     Sources sources = pack(std::move(files));
     sources.absoluteIncludes = absolute;
     std::tie(sources.files, sources.includeDirs, sources.hostIncludeDirs) = std::tie(named, local, onHost);
-    return sources;
+    add(variant, std::move(sources));
 }
 
-Sources Payload::collectProgram(const BuildSpec& build, const SourceTree& tree)
+void Payload::addWithFolders(const Variant& variant, const Location& where, const SourceTree& tree)
 {
+    if (variant.files.isEmpty() || findSources(variant) != nullptr)
+        return;
     QStringList paths;
-    for (const QString& written : build.files) {
+    for (const QString& written : variant.files) {
         // A file that is named outright is sent whatever the ignore rules say.
         const Listing listing =
             tree.find(fromFolder(written)) ? Listing{{fromFolder(written)}, {}, {}, {}} : listFiles(fromFolder(written), tree, m_folder);
         if (listing.files.isEmpty())
-            throw InputError(build.where,
-                text("cannot find {}, or ignore rules leave out all of it. Paths lead from the project file's folder.", written));
+            throw InputError(
+                where, text("cannot find {}, or ignore rules leave out all of it. Paths lead from the project file's folder.", written));
         paths << listing.files;
         m_folders << listing.folders;
         for (const remote::File& rules : listing.ruleFiles)
@@ -198,34 +178,22 @@ Sources Payload::collectProgram(const BuildSpec& build, const SourceTree& tree)
     std::vector<remote::File> files;
     qint64 bytes = 0;
     for (const QString& path : paths) {
-        bytes += files.emplace_back(require(path, build.where, tree)).size();
+        bytes += files.emplace_back(require(path, where, tree)).size();
         if (bytes > mostBytesSent)
-            throw InputError(
-                build.where, "files would send more than the limit of 2 GiB. Keep large inputs on the host, and name them in data.");
+            throw InputError(where, "files would send more than the limit of 2 GiB. Keep large inputs on the host, and name them in data.");
     }
     // What was compiled here may have had other flags, or another branch's sources. As the oldest, make builds it again.
     for (remote::File& file : files)
         file.order = isCompiled(file) ? -1 : file.order;
     rankByOrder(files);
     m_ordered = true;
-    return pack(std::move(files));
+    add(variant, pack(std::move(files)));
 }
 
-void Payload::addGoldenFiles(const Variant& variant, const SourceTree& tree)
+void Payload::addLocal(const QString& path, const std::optional<Location>& required, const SourceTree& tree)
 {
-    const ProgramCheck& check = variant.program->check;
-    if (!check.golden.contains('$')) {
-        require(fromFolder(check.golden), check.where, tree);
-        return;
-    }
-    // One that is missing fails only its own case, which some device, or a baseline, may never run.
-    Matrix anyDevice = variant.matrix;
-    std::erase_if(anyDevice.conditions, [](const Expression& condition) { return condition.names().contains("CC"); });
-    for (const Parameters& combination : anyDevice.expand({})) {
-        const QString path = fromFolder(fillIn(check.golden, combination));
-        if (const auto file = m_files.contains(path) ? std::nullopt : tree.find(path))
-            m_files[path] = *file;
-    }
+    if (file(path) == nullptr && (required || tree.find(fromFolder(path))))
+        require(fromFolder(path), required.value_or(Location()), tree);
 }
 
 const remote::File* Payload::file(const QString& path) const
@@ -251,29 +219,28 @@ QString Payload::fromFolder(const QString& path) const
     return relative.isEmpty() ? "." : QDir::cleanPath(relative);
 }
 
-const Sources& Payload::sources(const Variant& variant) const
+const Sources* Payload::findSources(const Variant& variant) const
 {
-    return m_sources.at(keyOf(variant));
+    const auto found = m_sources.find(keyOf(variant));
+    return found == m_sources.end() ? nullptr : &found->second;
 }
 
-std::vector<const remote::Parcel*> Payload::parcels() const
+std::vector<const remote::FileBundle*> Payload::bundles() const
 {
-    std::vector<const remote::Parcel*> all;
+    std::vector<const remote::FileBundle*> all;
     all.reserve(m_sources.size() + m_data.size());
     for (const auto& [key, sources] : m_sources)
-        all.push_back(&sources.parcel);
+        all.push_back(&sources.bundle);
     for (const auto& [path, data] : m_data)
-        all.push_back(&data.parcel);
+        all.push_back(&data.bundle);
     return all;
 }
 
 QStringList Payload::pathsOf(const Variant& variant) const
 {
-    QStringList all = m_sources.contains(keyOf(variant)) ? sources(variant).paths : QStringList();
-    for (const auto* specs : {&variant.args, &variant.symbols})
-        for (const ArgSpec& spec : *specs)
-            if (spec.fill && spec.fill->kind == FillSpec::Kind::File)
-                all << fromFolder(spec.fill->file);
+    QStringList all = findSources(variant) != nullptr ? sources(variant).paths : QStringList();
+    for (const QString& path : variant.kind->outline(variant).dataFiles)
+        all << fromFolder(path);
     return all;
 }
 

@@ -9,12 +9,10 @@
 
 namespace gpuci {
 
-struct BuildSpec;
-
 /// A kernel's source files with the local headers that they include, or a program's `files`.
 struct Sources {
-    remote::Parcel parcel;
-    QString root; ///< Where the project's folder lies in the parcel.
+    remote::FileBundle bundle;
+    QString root; ///< Where the project's folder lies in the bundle.
     QStringList files; ///< `source` and then `sources`, from the root.
     QStringList includeDirs; ///< From the root.
     QStringList hostIncludeDirs; ///< Absolute ones that gave nothing here, so they are the host's.
@@ -23,7 +21,7 @@ struct Sources {
 };
 
 struct DataFile {
-    remote::Parcel parcel; ///< Holds it as "data".
+    remote::FileBundle bundle; ///< Holds it as "data".
     DataLayout layout;
 };
 
@@ -33,11 +31,22 @@ public:
     /// Throws InputError for a missing file, or for more than a benchmark may send.
     Payload(const Project& project, const SourceTree& tree);
 
-    const Sources& sources(const Variant& variant) const;
+    // For BenchmarkKind::addFiles():
+    /// Sends the variant's files, and the local headers that they include.
+    void addWithHeaders(const Variant& variant, const SourceTree& tree);
+    /// Sends the variant's files and folders whole, but for what ignore rules leave out.
+    void addWithFolders(const Variant& variant, const Location& where, const SourceTree& tree);
+    void addData(const QString& path, const Location& where, const SourceTree& tree);
+    /// Keeps a file that is not sent, such as a golden one. Without `required`, a missing one is left out.
+    void addLocal(const QString& path, const std::optional<Location>& required, const SourceTree& tree);
+
+    /// Null if it sends nothing.
+    const Sources* findSources(const Variant& variant) const;
+    const Sources& sources(const Variant& variant) const { return m_sources.at(keyOf(variant)); }
     const DataFile& data(const QString& path) const { return m_data.at(path); }
     /// A file that stays here, such as a golden one, by the path that the project gives. Null if there is none.
     const remote::File* file(const QString& path) const;
-    std::vector<const remote::Parcel*> parcels() const;
+    std::vector<const remote::FileBundle*> bundles() const;
 
     /// The paths of all that a variant sends: its sources, and its data files.
     QStringList pathsOf(const Variant& variant) const;
@@ -47,33 +56,21 @@ public:
     QStringList paths() const;
 
 private:
-    qint64 add(const Variant& variant, const SourceTree& tree);
-    qint64 addData(const QString& path, const Location& where, const SourceTree& tree);
-    Sources collect(const Variant& variant, const SourceTree& tree);
-    Sources collectProgram(const BuildSpec& build, const SourceTree& tree);
-    void addGoldenFiles(const Variant& variant, const SourceTree& tree);
+    using Key = std::tuple<const BenchmarkKind*, QStringList, QStringList>;
+
+    static Key keyOf(const Variant& variant) { return {variant.kind, variant.files, variant.includeDirs}; }
+    void add(const Variant& variant, Sources sources);
     remote::File require(const QString& path, const Location& where, const SourceTree& tree);
     QString fromFolder(const QString& path) const;
 
     QDir m_folder;
     QString m_projectFile;
     bool m_ordered = false; ///< The order of the files' modification times matters.
-    std::map<QString, Sources> m_sources;
+    qint64 m_bytes = 0; ///< That the benchmark being added sends.
+    std::map<Key, Sources> m_sources;
     std::map<QString, DataFile> m_data;
     std::map<QString, remote::File> m_files;
     QStringList m_folders; ///< Those that are sent whole.
-};
-
-/// One version of a project, ready to send: the candidate, or the baseline it runs against.
-struct Side {
-    Side(Project chosen, const SourceTree& tree)
-        : project(std::move(chosen))
-        , payload(project, tree)
-    {
-    }
-
-    Project project;
-    Payload payload;
 };
 
 QString fileHash(const remote::File& file);

@@ -4,8 +4,8 @@
 #include "core/project/shell_script.h"
 #include "remote/text.h"
 
-#include "core/plan/host_paths.h"
 #include "core/plan/work_tree.h"
+#include "core/project/kind.h"
 #include <QRegularExpression>
 #include <span>
 
@@ -105,19 +105,10 @@ void Secrets::add(const std::vector<StoredFile>& files)
 void Secrets::add(const Project& project)
 {
     QStringList paths;
-    for (const Benchmark& benchmark : project.benchmarks) {
-        for (const Variant& variant : benchmark.variants) {
-            if (!variant.program)
-                continue;
-            const BuildSpec& build = variant.program->build;
-            paths << project.folder.absoluteFilePath(".env");
-            for (const auto& [name, path] : build.data)
-                paths << path << path + "/.env";
-            for (const ShellCommand& command : simpleCommands(build.step.command + '\n' + variant.program->run.command))
-                for (const QString& word : command.words)
-                    paths << hostPathOf(word, build);
-        }
-    }
+    for (const Benchmark& benchmark : project.benchmarks)
+        for (const Variant& variant : benchmark.variants)
+            for (const QString& path : variant.kind->outline(variant).hostPaths)
+                paths << project.folder.absoluteFilePath(path);
     paths.removeDuplicates();
     paths.removeIf(
         [](const QString& path) { return !QFileInfo(path).isFile() || QFileInfo(path).size() > 1 << 16 || !QFileInfo(path).isReadable(); });

@@ -1,6 +1,6 @@
 #include "core/plan/source_tree.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 
 #include <QDateTime>
 

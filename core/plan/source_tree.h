@@ -1,6 +1,6 @@
 #pragma once
 
-#include "remote/parcel.h"
+#include "remote/file_bundle.h"
 
 #include <QDir>
 #include <optional>

@@ -1,7 +1,7 @@
 #include "core/plan/work_tree.h"
 
 #include "core/plan/ignore_rules.h"
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "remote/tool.h"
 
 #include <map>

@@ -4,8 +4,7 @@
 
 namespace gpuci {
 
-/// For a case that failed: fetches its `artifacts` and saves a log that is too long to show, in a
-/// folder of the case's own beneath Settings::artifacts. Its result lists them, and warns of any trouble.
-void saveArtifacts(Trial& trial, const Workspace& workspace, const KeptLog& log, const Bench& bench, const Settings& settings);
+/// For a case that failed: fetches the files that its `artifacts` name, and saves its log if that is too long to show.
+void saveArtifacts(CaseRun& run, const Workspace& workspace, const KeptLog& log, const DeviceContext& context);
 
 } // namespace gpuci

@@ -1,6 +1,6 @@
 #include "core/project/fields.h"
 
-#include "core/project/parameters.h"
+#include "core/text/parameters.h"
 
 #include <QRegularExpression>
 #include <cmath>
@@ -112,6 +112,24 @@ int asChoice(const Node& node, const QStringList& choices)
     if (position < 0)
         refuse(node, "one of " + choices.join(", "));
     return static_cast<int>(position);
+}
+
+Expression asExpression(const Node& node)
+{
+    if (asText(node).trimmed().isEmpty())
+        throw InputError(node.where, text("{} is empty. Give it a number or an expression.", node.key));
+    if (node.value == "true" || node.value == "false")
+        return {node.value == "true" ? "1" : "0", node.where};
+    bool hexadecimal = node.value.startsWith("0x");
+    const quint64 bits = hexadecimal ? node.value.toULongLong(&hexadecimal, 16) : 0;
+    return {hexadecimal ? QString::number(bits) : node.value, node.where};
+}
+
+std::vector<Expression> asExpressions(const Node& node)
+{
+    std::vector<Expression> expressions;
+    std::ranges::transform(asList(node), std::back_inserter(expressions), asExpression);
+    return expressions;
 }
 
 Fields::Fields(const Node& map, QStringList& warnings)

@@ -2,6 +2,7 @@
 
 #include "core/project/document.h"
 
+#include "core/project/expression.h"
 #include <optional>
 
 namespace gpuci {
@@ -20,6 +21,8 @@ double asNumber(const Node& node);
 double asSeconds(const Node& node);
 /// "2%" and "2" both give 0.02.
 double asPercent(const Node& node);
+Expression asExpression(const Node& node);
+std::vector<Expression> asExpressions(const Node& node);
 /// The position of the value among `choices`.
 int asChoice(const Node& node, const QStringList& choices);
 

@@ -31,6 +31,7 @@ struct Target {
     static Target local();
     /// Whether `word` is its name, label or one of its tags, in any letter case.
     bool answersTo(const QString& word) const;
+    bool operator==(const Target&) const = default;
 };
 
 /// Paths lead from `folder`.

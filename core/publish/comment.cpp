@@ -1,6 +1,6 @@
 #include "core/publish/comment.h"
 
-#include "core/words/wording.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 
 #include <QJsonDocument>

@@ -1,6 +1,6 @@
 #include "core/publish/forge_api.h"
 
-#include "core/words/plain_text.h"
+#include "core/format/plain_text.h"
 #include "remote/cloud/pace.h"
 #include "remote/text.h"
 

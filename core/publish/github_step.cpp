@@ -1,9 +1,9 @@
 #include "core/publish/github_step.h"
 
+#include "core/format/plain_text.h"
 #include "core/publish/ci_job.h"
 #include "core/report/tables.h"
 #include "core/result/result_json.h"
-#include "core/words/plain_text.h"
 #include "remote/text.h"
 
 #include <QDir>

@@ -1,7 +1,7 @@
+#include "core/format/plain_text.h"
+#include "core/format/wording.h"
 #include "core/report/tables.h"
 #include "core/report/writers.h"
-#include "core/words/plain_text.h"
-#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <cmath>

@@ -31,28 +31,6 @@ QStringList gpuNames(const std::vector<CaseResult>& rows)
     return names;
 }
 
-std::vector<Finding> findingsOf(const std::vector<CaseResult>& rows)
-{
-    const QStringList gpus = gpuNames(rows);
-    std::vector<Finding> findings;
-    for (size_t i = 0; i < rows.size(); ++i) {
-        const CaseResult& row = rows[i];
-        const QString& gpu = gpus[static_cast<qsizetype>(i)];
-        const size_t before = findings.size();
-        for (const Metric& metric : row.metrics)
-            if (row.status == Status::Pass && !metric.counter)
-                findings.push_back({&row, &metric, row.label() + (metric.name == "time" ? "" : ": " + metric.name), gpu,
-                    std::make_shared<const Figure>(row, metric)});
-        if (findings.size() == before)
-            findings.push_back({&row, nullptr, row.label(), gpu});
-    }
-    QHash<std::pair<QString, QString>, int> seen;
-    for (Finding& finding : findings)
-        if (const int count = ++seen[{finding.name, finding.gpu}]; count > 1)
-            finding.name += text(" ({})", count);
-    return findings;
-}
-
 } // namespace
 
 QString Finding::title() const
@@ -62,11 +40,22 @@ QString Finding::title() const
 
 Findings::Findings(const Run& whole)
     : run(whole)
-    , outcome(whole)
-    , all(findingsOf(whole.results))
-    , worstFirst(all)
+    , summary(whole)
+    , outcome(*summary.outcome())
 {
-    std::ranges::stable_sort(worstFirst, {}, [](const Finding& each) { return gravityOrder(*each.row, each.metric); });
+    const QStringList gpus = gpuNames(whole.results);
+    QHash<std::pair<QString, QString>, int> seen;
+    std::map<std::pair<const Row*, const Figure*>, Finding> byEntry;
+    for (const auto& [row, figure] : withoutCounters(summary.entries())) {
+        const Metric* metric = figure != nullptr ? figure->metric : nullptr;
+        Finding finding{row->result.get(), metric, row->label + (metric == nullptr || metric->name == "time" ? "" : ": " + metric->name),
+            gpus[row - summary.rows().data()], figure};
+        if (const int count = ++seen[{finding.name, finding.gpu}]; count > 1)
+            finding.name += text(" ({})", count);
+        all.push_back(byEntry[{row, figure}] = finding);
+    }
+    for (const auto& [row, figure] : withoutCounters(summary.worstFirst()))
+        worstFirst.push_back(byEntry.at({row, figure}));
     for (const Finding& finding : worstFirst) {
         const Verdict verdict = finding.comparison() != nullptr ? finding.comparison()->verdict : Verdict::New;
         if (finding.row->failed())

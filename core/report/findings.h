@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/digest/figure.h"
-#include "core/result/outcome.h"
+#include "core/summary/summary.h"
 
 #include <QHash>
 #include <functional>
@@ -14,7 +13,7 @@ struct Finding {
     const Metric* metric = nullptr; ///< Null if the row has no figure. Never a counter.
     QString name; ///< The case, and the metric unless that is its time.
     QString gpu; ///< The target, and more where that ran one case twice.
-    std::shared_ptr<const Figure> figure = {}; ///< Of that metric.
+    const Figure* figure = nullptr; ///< Of that metric.
 
     const Comparison* comparison() const { return metric != nullptr && metric->comparison ? &*metric->comparison : nullptr; }
     const Placement* roofline() const { return figure && figure->roofline ? &*figure->roofline : nullptr; }
@@ -40,12 +39,13 @@ template <class Key> std::vector<std::vector<Finding>> groupBy(const std::vector
     return groups;
 }
 
-/// A run, sorted for the reader of a report. It points into the run.
+/// A run's Summary, with the names and groups that a report gives it. It points into the run.
 struct Findings {
     explicit Findings(const Run& whole);
 
     const Run& run;
-    Outcome outcome;
+    const Summary summary;
+    const Outcome& outcome;
     std::vector<Finding> all; ///< In the run's order. No two have the same name and GPU.
     std::vector<Finding> worstFirst;
 

@@ -1,6 +1,6 @@
 #include "core/report/histogram.h"
 
-#include "core/words/units.h"
+#include "core/format/units.h"
 #include "remote/text.h"
 
 #include <cmath>

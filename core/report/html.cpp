@@ -1,11 +1,11 @@
-#include "core/project/input_error.h"
+#include "core/format/plain_text.h"
+#include "core/format/wording.h"
 #include "core/report/html_plots.h"
 #include "core/report/html_text.h"
 #include "core/report/insight_tables.h"
 #include "core/report/remarks.h"
 #include "core/report/writers.h"
-#include "core/words/plain_text.h"
-#include "core/words/wording.h"
+#include "core/text/input_error.h"
 
 #include <QCryptographicHash>
 
@@ -66,7 +66,7 @@ QString about(const Findings& findings)
     std::vector<Fact> facts = factsOf(findings.run);
     if (!findings.run.command.isEmpty())
         facts.push_back({"Reproduce", findings.run.command});
-    return section("This run", markup::facts(facts) + markup::table(machineTable(findings))) + tableSection(rentTable(findings.run));
+    return section("This run", markup::facts(facts) + markup::table(machineTable(findings))) + tableSection(rentTable(findings.run.rents));
 }
 
 QString matrix(const Findings& findings)

@@ -1,8 +1,8 @@
 #include "core/report/html_text.h"
 
+#include "core/format/plain_text.h"
+#include "core/format/wording.h"
 #include "core/report/insight_tables.h"
-#include "core/words/plain_text.h"
-#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <array>
@@ -31,7 +31,7 @@ QString sheetCell(const ProfileSheet::Cell& cell)
 
 QString diffCells(const DiffLine& line, bool before)
 {
-    const DiffLine::Side& side = before ? line.before : line.after;
+    const DiffLine::ProjectSnapshot& side = before ? line.before : line.after;
     if (side.number == 0)
         return R"(<td></td><td class="absent"></td>)";
     QString code;

@@ -2,8 +2,8 @@
 
 // The parts of a page. Each takes plain text, and gives markup that shows it and does nothing else.
 
-#include "core/insight/changes.h"
-#include "core/insight/profile_sheet.h"
+#include "core/analysis/changes.h"
+#include "core/analysis/profile_sheet.h"
 #include "core/report/tables.h"
 
 namespace gpuci::report::markup {

@@ -1,7 +1,7 @@
 #include "core/report/insight_tables.h"
 
-#include "core/words/units.h"
-#include "core/words/wording.h"
+#include "core/format/units.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 
 namespace gpuci::report {

@@ -2,7 +2,7 @@
 
 // What the reports say of why a kernel is as fast as it is.
 
-#include "core/insight/profile_sheet.h"
+#include "core/analysis/profile_sheet.h"
 #include "core/report/tables.h"
 
 namespace gpuci::report {

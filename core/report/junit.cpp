@@ -1,6 +1,6 @@
+#include "core/format/plain_text.h"
 #include "core/report/tables.h"
 #include "core/report/writers.h"
-#include "core/words/plain_text.h"
 #include "remote/text.h"
 
 #include <QXmlStreamWriter>

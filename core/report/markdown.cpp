@@ -1,12 +1,12 @@
-#include "core/insight/changes.h"
+#include "core/analysis/changes.h"
+#include "core/format/plain_text.h"
+#include "core/format/wording.h"
 #include "core/report/histogram.h"
 #include "core/report/insight_tables.h"
 #include "core/report/markdown_text.h"
 #include "core/report/remarks.h"
 #include "core/report/tables.h"
 #include "core/report/writers.h"
-#include "core/words/plain_text.h"
-#include "core/words/wording.h"
 #include "remote/text.h"
 
 namespace gpuci::report {
@@ -204,7 +204,7 @@ QByteArray markdown(const Findings& findings)
         sectionOf(ceilingTable(findings), "ceilings", 0), codeSection(findings), sectionOf(counterTable(findings), "rows of counters", 15),
         remarkSection(remarks, Remark::Topic::Note), remarkSection(remarks, Remark::Topic::Failure), differenceSection(run),
         sectionOf("This run", "facts", factLines(run), allOpen), untitled(sectionOf(machineTable(findings), "machines", 6)),
-        sectionOf(rentTable(run), "rented machines", 6)};
+        sectionOf(rentTable(run.rents), "rented machines", 6)};
 
     // Each section first gets a small share, so that a thousand regressions cannot crowd out the logs or the commit.
     constexpr qsizetype forLeftOut = 1000;

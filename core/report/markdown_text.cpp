@@ -1,7 +1,7 @@
 #include "core/report/markdown_text.h"
 
-#include "core/words/plain_text.h"
-#include "core/words/wording.h"
+#include "core/format/plain_text.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 
 #include <QRegularExpression>

@@ -3,7 +3,7 @@
 // Any text, as Markdown that shows it and does nothing else. A backslash stops markup, but not
 // a mention, a reference, a link or an emoji. Only code does, so all that could be one becomes code.
 
-#include "core/insight/difference.h"
+#include "core/analysis/difference.h"
 #include "core/report/table.h"
 
 namespace gpuci::report::md {

@@ -1,8 +1,8 @@
 #include "core/report/remarks.h"
 
+#include "core/analysis/roofline.h"
 #include "core/compare/matching.h"
-#include "core/insight/roofline.h"
-#include "core/words/wording.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 
 #include <QHash>

@@ -1,8 +1,8 @@
 #include "core/report/report.h"
 
+#include "core/format/plain_text.h"
 #include "core/report/writers.h"
 #include "core/result/result_json.h"
-#include "core/words/plain_text.h"
 
 #include <array>
 

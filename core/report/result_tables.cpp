@@ -1,9 +1,9 @@
 // The tables of tables.h that hold measurements and verdicts.
 
 #include "core/compare/matching.h"
+#include "core/format/units.h"
+#include "core/format/wording.h"
 #include "core/report/tables.h"
-#include "core/words/units.h"
-#include "core/words/wording.h"
 #include "remote/text.h"
 
 #include <QRegularExpression>
@@ -114,9 +114,9 @@ Cell spreadCell(const Figure& figure)
     return figure.spread ? Cell{text("{:.2f}%", 100 * *figure.spread), Tone::Plain, figure.spread} : Cell{};
 }
 
-Cell speedCell(const Figure& figure, const QString& yardstick)
+Cell speedCell(const Figure& figure, const QString& relativeTo)
 {
-    return figure.speed ? Cell{text("{:.1f}% of {}", 100 * figure.speed->value, yardstick), Tone::Plain, figure.speed->value} : Cell{};
+    return figure.speed ? Cell{text("{:.1f}% of {}", 100 * figure.speed->value, relativeTo), Tone::Plain, figure.speed->value} : Cell{};
 }
 
 } // namespace
@@ -249,7 +249,7 @@ Table resultTable(const Findings& findings)
         table.rows.push_back({{each.name}, {each.gpu}, figureCell(each), spreadCell(figure),
             number(static_cast<double>(figure.processValues.size())), changeCell(each), intervalCell(each),
             comparison != nullptr ? Cell{verdictWords(comparison->verdict), toneOf(comparison->verdict)} : Cell{},
-            rateCell(figure.bandwidth, "B"), rateCell(figure.compute, "FLOP"), speedCell(figure, row.yardstick), {checkWords(row)},
+            rateCell(figure.bandwidth, "B"), rateCell(figure.compute, "FLOP"), speedCell(figure, row.relativeTo), {checkWords(row)},
             {row.cache}});
     }
     return withoutEmptyColumns(std::move(table));

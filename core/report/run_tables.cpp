@@ -1,8 +1,8 @@
 // The tables of tables.h that tell where, how and at what cost a run was made, and its counters.
 
+#include "core/format/units.h"
+#include "core/format/wording.h"
 #include "core/report/tables.h"
-#include "core/words/units.h"
-#include "core/words/wording.h"
 #include "remote/cloud/quote.h"
 #include "remote/text.h"
 
@@ -125,12 +125,12 @@ Table machineTable(const Findings& findings)
     return withoutEmptyColumns(std::move(table));
 }
 
-Table rentTable(const Run& run)
+Table rentTable(const std::vector<Rent>& rents)
 {
     Table table{"Rented machines",
         {{"Target", Kind::Name}, {"Provider"}, {"Instance", Kind::Name}, {"Time", Kind::Figure}, {"Per hour", Kind::Figure},
             {"Cost", Kind::Figure}}};
-    for (const Rent& rent : run.rents)
+    for (const Rent& rent : rents)
         table.rows.push_back({{rent.target}, {rent.provider}, {rent.instance},
             {remote::span(std::chrono::seconds(std::llround(rent.seconds))), Tone::Plain, rent.seconds},
             {remote::dollars(rent.dollarsPerHour), Tone::Plain, rent.dollarsPerHour},

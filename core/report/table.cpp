@@ -1,6 +1,6 @@
 #include "core/report/table.h"
 
-#include "core/words/units.h"
+#include "core/format/units.h"
 
 #include <algorithm>
 

@@ -20,7 +20,7 @@ Table resultTable(const Findings& findings);
 
 Table counterTable(const Findings& findings);
 Table machineTable(const Findings& findings);
-Table rentTable(const Run& run);
+Table rentTable(const std::vector<Rent>& rents);
 
 struct Fact {
     QString name;
@@ -31,7 +31,7 @@ struct Fact {
 std::vector<Fact> factsOf(const Run& run);
 /// What must not wait for a table, such as a machine that may still cost money.
 QStringList alertsOf(const Run& run);
-/// Those of them that tell of a changed target or a loosened gate.
+/// Those of them that tell of a changed target or a loosened threshold or check.
 QStringList changedSettingsOf(const Run& run);
 
 /// A finding's figure, or its status if it has none.

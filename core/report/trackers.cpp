@@ -1,8 +1,8 @@
 // The formats of services that keep their own history. They read a missing figure as zero, so only measured rows are written.
 
+#include "core/format/plain_text.h"
+#include "core/format/units.h"
 #include "core/report/writers.h"
-#include "core/words/plain_text.h"
-#include "core/words/units.h"
 #include "remote/text.h"
 
 #include <QJsonArray>

@@ -2,8 +2,8 @@
 
 // Two visitors that let one description of a struct's fields both write it and read it.
 
-#include "core/project/input_error.h"
 #include "core/result/result.h"
+#include "core/text/input_error.h"
 
 #include <QJsonArray>
 #include <QJsonObject>

@@ -1,7 +1,7 @@
 #include "core/result/merge.h"
 
-#include "core/project/input_error.h"
 #include "core/result/unjudged.h"
+#include "core/text/input_error.h"
 
 #include <QHash>
 #include <map>

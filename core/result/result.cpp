@@ -37,12 +37,6 @@ std::vector<Snapshot> Run::snapshots() const
     return all;
 }
 
-QString CaseResult::caseKey() const
-{
-    // Systems differ in how they spell the accents in a file's name.
-    return QString(benchmark + QChar(0) + device.backend + QChar(0) + identity(params)).normalized(QString::NormalizationForm_C);
-}
-
 bool CaseResult::disturbed() const
 {
     return std::ranges::any_of(conditions, [](const Conditions& each) { return each.foreignProcesses > 0; });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/project/parameters.h"
+#include "core/result/ids.h"
 #include "core/result/profile.h"
 
 #include <QDateTime>
@@ -80,7 +80,7 @@ struct Metric {
     bool counter = false; ///< Shown, but never judged.
     std::optional<double> reference; ///< A fixed figure to judge against, where there is no baseline.
     std::optional<double> threshold;
-    std::optional<Estimate> relative; ///< This over the yardstick variant.
+    std::optional<Estimate> relative; ///< This over the `relative_to` variant.
 
     /// One figure for each process: the process, not the iteration, is the sample.
     Samples processValues() const;
@@ -170,11 +170,11 @@ struct CaseResult {
     Parameters inputs; ///< Each argument's value or recipe.
     QString timer;
     QString cache;
-    QString yardstick;
+    QString relativeTo; ///< The variant that its benchmark's others are measured by.
     std::optional<double> threshold;
     std::optional<double> bytes;
     std::optional<double> flops;
-    bool doublePrecision = false; ///< Its floating-point buffers are all FP64, so that ceiling is its roof.
+    bool doublePrecision = false; ///< Use the FP64 peak in the roofline.
     std::optional<double> compileSeconds;
     std::vector<KernelShare> shares;
     std::optional<double> elapsedSeconds; ///< All that the case took, in all its processes.
@@ -192,13 +192,16 @@ struct CaseResult {
     QString label() const;
     /// Its `variant` parameter, or "".
     QString variant() const;
-    /// The same for this case on any device.
-    QString caseKey() const;
+    CaseId caseId() const { return {benchmark, params, device.backend}; }
+    RowId id() const { return {caseId(), target, device.name}; }
+    /// The same on any target that has this model.
+    RowId idOnModel() const { return {caseId(), {}, device.name}; }
+    bool isProgram() const { return device.backend == "program"; }
     bool failed() const { return status != Status::Pass && status != Status::Skipped; }
     /// `allow_failure` excuses a case's own failure, but not a lost machine or a stopped run.
     bool failsRun() const { return failed() && (!failureAllowed || status == Status::Unreachable || status == Status::Cancelled); }
     /// A program that passed with `measure: false`, and so has no metric.
-    bool passedAsTest() const { return status == Status::Pass && metrics.empty() && device.backend == "program"; }
+    bool passedAsTest() const { return status == Status::Pass && metrics.empty() && isProgram(); }
     /// It compiled, and was not meant to run.
     bool builtOnly() const { return status == Status::Pass && metrics.empty() && !passedAsTest(); }
     bool disturbed() const;
@@ -252,7 +255,7 @@ struct ComparisonSummary {
     bool ranAgain = false;
     std::vector<CaseResult> removed;
     std::vector<ChangedFile> changedFiles = {};
-    QStringList changedSettings = {}; ///< Changes that the verdicts cannot show: to a target, or to the gate itself.
+    QStringList changedSettings = {}; ///< Changes that the verdicts cannot show: to a target, or to a threshold or check.
 };
 
 /// A machine that was rented for a run.

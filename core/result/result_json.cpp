@@ -236,7 +236,7 @@ template <> struct Mapping<CaseResult> {
         field("inputs", result.inputs);
         field("timer", result.timer);
         field("cache", result.cache);
-        field("relative_to", result.yardstick);
+        field("relative_to", result.relativeTo);
         field("threshold", result.threshold);
         field("bytes", result.bytes);
         field("flops", result.flops);

@@ -1,6 +1,6 @@
 #include "core/store/baselines.h"
 
-#include "core/compare/doubts.h"
+#include "core/compare/quality.h"
 #include "core/plan/payload.h"
 #include "core/result/result_json.h"
 #include "core/store/history.h"

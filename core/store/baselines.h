@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/project/input_error.h"
 #include "core/result/result.h"
+#include "core/text/input_error.h"
 
 #include <QDir>
 

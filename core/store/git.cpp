@@ -1,7 +1,7 @@
 #include "core/store/git.h"
 
 #include "core/plan/payload.h"
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "remote/script.h"
 #include "remote/tool.h"
 

@@ -1,7 +1,7 @@
 #include "core/store/history.h"
 
-#include "core/project/input_error.h"
 #include "core/result/result_json.h"
+#include "core/text/input_error.h"
 
 #include <QCryptographicHash>
 #include <QDir>
@@ -32,7 +32,7 @@ constexpr auto schema = R"(
 // Format 2 adds this. A run's header only names its files, so that each is stored once.
 constexpr auto contentsSchema = "CREATE TABLE contents (hash TEXT PRIMARY KEY, content BLOB NOT NULL)";
 
-QByteArray digest(const QStringList& parts)
+QByteArray hashOf(const QStringList& parts)
 {
     return QCryptographicHash::hash(parts.join('\n').toUtf8(), QCryptographicHash::Sha256).left(16);
 }
@@ -213,7 +213,7 @@ QVariant History::storePoint(qint64 runNumber, const QString& project, const Cas
     const Metric metric = row.metrics.empty() ? Metric() : row.metrics[position];
     const QString card = device.uuid.count('-') > 1 ? device.uuid : row.target;
     const QByteArray seriesKey =
-        digest({row.caseKey(), device.name, card, row.timer, row.cache, identity(row.inputs), metric.name, metric.unit});
+        hashOf({row.caseId().key(), device.name, card, row.timer, row.cache, identity(row.inputs), metric.name, metric.unit});
     QSqlQuery series = run("INSERT INTO series (project, key, benchmark, target, unit, json) VALUES (?, ?, ?, ?, ?, ?) "
                            "ON CONFLICT DO UPDATE SET target = excluded.target, json = excluded.json RETURNING number",
         {project, seriesKey, row.benchmark, row.target, metric.unit, toJson(seriesIdentity(row, position))});
@@ -221,7 +221,8 @@ QVariant History::storePoint(qint64 runNumber, const QString& project, const Cas
     const QVariant seriesNumber = series.value(0);
     series.finish();
 
-    const QByteArray key = digest({row.caseKey(), row.target, device.name, position > 0 ? device.uuid + ' ' + metric.name : device.uuid});
+    const QByteArray key =
+        hashOf({row.caseId().key(), row.target, device.name, position > 0 ? device.uuid + ' ' + metric.name : device.uuid});
     const bool usable = row.status == Status::Pass && !row.disturbed() && std::isfinite(metric.value());
     run("DELETE FROM cases WHERE run = ? AND key = ?", {runNumber, key});
     return run("INSERT INTO cases (run, series, status, value, toolchain, key) VALUES (?, ?, ?, ?, ?, ?)",
@@ -257,7 +258,7 @@ void History::complete(const Run& finished)
 void History::keep(Run kept, const QString& note)
 {
     if (kept.id.isEmpty())
-        kept.id = "baseline-" + digest({toJson(kept)}).left(4).toHex();
+        kept.id = "baseline-" + hashOf({toJson(kept)}).left(4).toHex();
     if (!kept.started.isValid())
         kept.started = QDateTime::currentDateTimeUtc();
     if (!run("SELECT 1 FROM runs WHERE id = ?", {kept.id}).next())

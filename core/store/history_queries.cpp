@@ -1,7 +1,7 @@
 #include "core/plan/payload.h"
-#include "core/project/input_error.h"
 #include "core/result/result_json.h"
 #include "core/store/history.h"
+#include "core/text/input_error.h"
 
 #include <set>
 

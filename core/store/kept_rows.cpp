@@ -1,7 +1,7 @@
 #include "core/store/kept_rows.h"
 
-#include "core/plan/cases.h"
 #include "core/plan/payload.h"
+#include "core/plan/plan.h"
 
 namespace gpuci {
 namespace {
@@ -19,22 +19,22 @@ public:
             for (const Variant& variant : benchmark.variants)
                 axes << variant.matrix.names();
             for (const PlannedCase& planned : planCases(benchmark, nominalDeviceFacts()))
-                cases << benchmark.rowName() + QChar(0) + identity(planned.shown);
+                cases << CaseId(benchmark.rowName(), planned.shown);
         }
     }
 
-    QString caseOf(const CaseResult& row) const
+    CaseId caseOf(const CaseResult& row) const
     {
         const QString name = m_axes.contains(row.benchmark) || !m_axes.contains(row.source) ? row.benchmark : row.source;
         Parameters params = row.params;
         if (const auto axes = m_axes.constFind(name); axes != m_axes.constEnd())
             std::erase_if(params, [&](const Parameter& parameter) { return !axes->contains(parameter.name); });
-        return name + QChar(0) + identity(params);
+        return {name, params};
     }
 
     bool has(const QString& benchmark) const { return m_axes.contains(benchmark); }
 
-    QSet<QString> cases;
+    QSet<CaseId> cases;
 
 private:
     QHash<QString, QStringList> m_axes;
@@ -45,19 +45,19 @@ private:
 size_t keepOtherRows(Run& baseline, const std::vector<CaseResult>& attempted, const Run& old, const QDir& project)
 {
     const Planned planned(baseline.definition, project);
-    QSet<QString> missing = planned.cases;
-    QSet<QString> tried;
+    QSet<CaseId> missing = planned.cases;
+    QSet<RowId> tried;
     QSet<QString> targets;
     for (const CaseResult& row : attempted) {
         missing.remove(planned.caseOf(row));
-        tried << row.caseKey() + row.device.name;
+        tried << row.idOnModel();
         targets << row.target;
     }
-    QSet<QString> savedRows;
-    QSet<QString> savedCases;
+    QSet<RowId> savedRows;
+    QSet<RowId> savedCases;
     for (const CaseResult& row : baseline.results) {
-        savedRows << row.caseKey() + row.device.name;
-        savedCases << planned.caseOf(row) + row.device.name;
+        savedRows << row.idOnModel();
+        savedCases << RowId{planned.caseOf(row), {}, row.device.name};
     }
 
     const std::vector<Snapshot> snapshots = old.snapshots();
@@ -66,9 +66,9 @@ size_t keepOtherRows(Run& baseline, const std::vector<CaseResult>& attempted, co
     const size_t own = baseline.results.size();
     for (CaseResult row : old.results) {
         const Snapshot& snapshot = snapshots[std::min(row.snapshot, snapshots.size() - 1)];
-        const QString key = row.caseKey() + row.device.name;
+        const RowId key = row.idOnModel();
         const bool replaced = targets.contains(row.target)
-            && (savedRows.contains(key) || (savedCases.contains(planned.caseOf(row) + row.device.name) && !tried.contains(key)));
+            && (savedRows.contains(key) || (savedCases.contains(RowId{planned.caseOf(row), {}, row.device.name}) && !tried.contains(key)));
         // A file that was named on the command line is in no later definition.
         const bool bare = !planned.has(row.source) && project.exists(row.source)
             && before.try_emplace(row.snapshot, snapshot.definition, project).first->second.has(row.source);

@@ -1,7 +1,7 @@
 #include "core/store/stored_runs.h"
 
+#include "core/analysis/changes.h"
 #include "core/compare/compare.h"
-#include "core/insight/changes.h"
 #include "core/plan/payload.h"
 #include "core/store/baselines.h"
 #include "core/store/history.h"
@@ -16,11 +16,11 @@ namespace {
 
 bool sameSamples(const Run& a, const Run& b)
 {
-    QMultiHash<QString, const CaseResult*> byCase;
+    QMultiHash<CaseId, const CaseResult*> byCase;
     for (const CaseResult& row : b.results)
-        byCase.insert(row.caseKey(), &row);
+        byCase.insert(row.caseId(), &row);
     return std::ranges::all_of(a.results, [&](const CaseResult& row) {
-        return std::ranges::any_of(byCase.values(row.caseKey()), [&](const CaseResult* other) {
+        return std::ranges::any_of(byCase.values(row.caseId()), [&](const CaseResult* other) {
             return std::ranges::equal(row.metrics, other->metrics, {}, &Metric::processes, &Metric::processes);
         });
     });

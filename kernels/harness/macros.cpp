@@ -48,13 +48,13 @@ public:
         }
         if (m_place != place)
             fail("a timed block was left early, or holds another: it must reach its GPUCI_BENCHMARK_END()");
-        if (settings().watched)
+        if (settings().underTool)
             return nextWatchedRun();
         if (!m_measurement)
             m_measurement.emplace(bench(), settings(), [] { });
         if (m_measurement->next())
             return true;
-        m_measurement->result().text("block", uniqueName(name)).send();
+        m_measurement->result().text("timed_block", uniqueName(name)).send();
         m_measurement.reset();
         m_place = nullptr;
         return false;
@@ -91,7 +91,7 @@ private:
 
     void finish()
     {
-        if (settings().watched)
+        if (settings().underTool)
             return;
         if (!m_reported.empty() || m_invalid > 0) {
             Record("samples")

@@ -67,7 +67,7 @@ int main(int argc, char** argv)
         else if (words.at(0) == "stand-by")
             standBy(words.at(1), std::stoul(words.at(2)));
         else if (words.at(0) == "once")
-            runWatched(loadSchedule(words.at(1)));
+            runUnderTool(loadSchedule(words.at(1)));
         else
             Processes().run({words.begin() + 2, words.end()}, std::stoul(words.at(1)));
     } catch (const std::exception& error) {

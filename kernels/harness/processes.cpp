@@ -18,12 +18,12 @@ namespace {
 // A child gets its schedule's path over a socket. Then it and its parent take turns, a byte at a time:
 // ready, go, done, and the parent hangs up.
 
-bool tell(int socket, char byte)
+bool sendByte(int socket, char byte)
 {
     return write(socket, &byte, 1) == 1;
 }
 
-std::optional<char> hear(int socket)
+std::optional<char> receiveByte(int socket)
 {
     char byte = 0;
     return read(socket, &byte, 1) == 1 ? std::optional(byte) : std::nullopt;
@@ -42,7 +42,7 @@ void wake(const std::string& uuid)
 [[noreturn]] void measureWhenTold(int socket)
 {
     std::string path;
-    for (auto byte = hear(socket); byte != '\n'; byte = hear(socket)) {
+    for (auto byte = receiveByte(socket); byte != '\n'; byte = receiveByte(socket)) {
         if (!byte)
             _exit(0);
         path += *byte;
@@ -54,15 +54,15 @@ void wake(const std::string& uuid)
     try {
         const Schedule schedule = loadSchedule(path);
         Bench bench(openDevice(schedule));
-        tell(socket, 0);
-        if (const auto ownProcesses = hear(socket)) {
+        sendByte(socket, 0);
+        if (const auto ownProcesses = receiveByte(socket)) {
             bench.ownProcesses = static_cast<unsigned char>(*ownProcesses);
             usable = runSchedule(bench, schedule);
             Record("end").send();
         }
         std::fflush(nullptr);
-        if (usable && tell(socket, 0))
-            hear(socket);
+        if (usable && sendByte(socket, 0))
+            receiveByte(socket);
         _exit(usable ? 0 : 1); // the driver frees everything faster than destructors would
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());
@@ -136,15 +136,15 @@ void Processes::runWave(const std::vector<std::string>& schedules)
     for (std::size_t i = 0; i < schedules.size(); ++i) {
         m_children[i].schedule = schedules[i];
         for (const char byte : schedules[i] + '\n')
-            tell(m_children[i].socket, byte);
+            sendByte(m_children[i].socket, byte);
     }
     for (Child& child : m_children)
-        if (!hear(child.socket))
+        if (!receiveByte(child.socket))
             child.reap();
     for (Child& child : m_children) {
         Record("process").text("schedule", child.schedule).send();
         const auto alive = std::count_if(m_children.begin(), m_children.end(), [](const Child& each) { return each.ending.empty(); });
-        if (child.ending.empty() && !(tell(child.socket, static_cast<char>(alive)) && hear(child.socket)))
+        if (child.ending.empty() && !(sendByte(child.socket, static_cast<char>(alive)) && receiveByte(child.socket)))
             child.reap();
         Record("exit").text("ending", child.ending).text("output", output(child.schedule)).send();
     }

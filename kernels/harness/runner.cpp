@@ -123,15 +123,15 @@ bool runSchedule(Bench& bench, const Schedule& schedule)
     return true;
 }
 
-void runWatched(const Schedule& schedule)
+void runUnderTool(const Schedule& schedule)
 {
-    const Case& watched = schedule.cases.at(0);
+    const Case& once = schedule.cases.at(0);
     const auto device = openDevice(schedule);
-    Workload workload(*device, watched.launch, Guards::None);
-    workload.fill(watched.seed, subjectPoison);
-    if (watched.launch.kind != Launch::Kind::Kernel || !watched.cold) {
+    Workload workload(*device, once.launch, Guards::None);
+    workload.fill(once.seed, subjectPoison);
+    if (once.launch.kind != Launch::Kind::Kernel || !once.cold) {
         workload.runOnce(); // a library sets itself up, and the cache fills
-        workload.fill(watched.seed, subjectPoison);
+        workload.fill(once.seed, subjectPoison);
     }
     setProfiling(*device, true);
     workload.launch();

@@ -11,7 +11,7 @@ Schedule loadSchedule(const std::string& path);
 bool runSchedule(Bench& bench, const Schedule& schedule);
 
 /// Runs the schedule's one case for a tool that watches this process. Throws if it fails.
-void runWatched(const Schedule& schedule);
+void runUnderTool(const Schedule& schedule);
 
 /// Tells Nsight Compute, once the device is idle, to start or stop looking.
 void setProfiling(Device& device, bool on);

@@ -80,7 +80,7 @@ struct Launch {
 };
 
 /// An argument of the timed code and the reference's argument that stands for the same data.
-struct Link {
+struct ArgumentPair {
     std::size_t subject = 0;
     std::size_t reference = 0;
     auto fields() { return std::tie(subject, reference); }
@@ -89,8 +89,8 @@ struct Link {
 struct Check {
     std::optional<Launch> reference;
     std::optional<Buffer> expected; ///< A file, in place of a reference.
-    std::vector<Link> inputs;
-    std::vector<Link> outputs;
+    std::vector<ArgumentPair> inputs;
+    std::vector<ArgumentPair> outputs;
     std::optional<double> rtol;
     std::optional<double> atol;
     bool sum = false;
@@ -115,8 +115,8 @@ struct Case {
     double timeout = 0;
     Launch launch;
     std::optional<Check> check;
-    bool watched = false; ///< It runs once, untimed and without records, for a profiler or a sanitizer.
-    auto fields() { return std::tie(id, seed, timer, cold, limits, timeout, launch, check, watched); }
+    bool underTool = false; ///< It runs once, untimed and without records, for a profiler or a sanitizer.
+    auto fields() { return std::tie(id, seed, timer, cold, limits, timeout, launch, check, underTool); }
 };
 
 struct Schedule {

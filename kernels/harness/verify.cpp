@@ -120,7 +120,7 @@ std::vector<std::string> verify(Device& device, Workload& subject, const Check& 
         try {
             reference.emplace(device, *check.reference);
             reference->fill(seed, ~subjectPoison);
-            for (const Link& link : check.inputs)
+            for (const ArgumentPair& link : check.inputs)
                 reference->array(link.reference).upload(subject.array(link.subject).download());
             reference->runOnce();
         } catch (const DoesNotFit& error) {
@@ -131,7 +131,7 @@ std::vector<std::string> verify(Device& device, Workload& subject, const Check& 
     }
     // Read first: the subject must not be able to change what it is compared with.
     std::vector<HostArray> expected;
-    for (const Link& link : check.outputs) {
+    for (const ArgumentPair& link : check.outputs) {
         if (reference)
             expected.push_back(reference->array(link.reference).download());
         else if (check.expected)

@@ -94,7 +94,7 @@ std::vector<Instance> Account::named(const QString& name)
 
 std::optional<Instance> Account::lookFor(const QString& name)
 {
-    Patience patience(m_pace, 1min);
+    Backoff patience(m_pace, 1min);
     do {
         if (const std::vector<Instance> found = named(name); !found.empty())
             return found.front();
@@ -124,7 +124,7 @@ bool Account::terminate(const QString& name, const QString& id)
 {
     QString refusal;
     bool existed = !id.isEmpty() && askToTerminate(id, refusal);
-    Patience patience(m_pace, 2min);
+    Backoff patience(m_pace, 2min);
     // An instance can stay "terminating" for minutes. After a few looks, that word is confirmation enough.
     for (int look = 1;; ++look) {
         std::vector<Instance> left = named(name);

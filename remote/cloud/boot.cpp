@@ -52,8 +52,8 @@ SshAddress awaitLogin(
     Account& account, const Order& order, const QString& id, const Access& access, const std::function<void(const Instance&)>& seen)
 {
     const QString subject = text("{} instance {}", account.provider(), id);
-    Patience boot(account.pace(), bootLimit);
-    std::optional<Patience> login;
+    Backoff boot(account.pace(), bootLimit);
+    std::optional<Backoff> login;
     for (int absences = 0;;) {
         const std::optional<Instance> instance = account.find(id);
         if (instance)

@@ -73,7 +73,7 @@ void forget(const Marker& rental)
     QDir(folderOf(rental)).removeRecursively();
 }
 
-Intent::Intent(LiveRental first)
+RentalRecord::RentalRecord(LiveRental first)
     : rental(std::move(first))
 {
     ledger().mkpath(".");
@@ -84,7 +84,7 @@ Intent::Intent(LiveRental first)
     save();
 }
 
-void Intent::save() const
+void RentalRecord::save() const
 {
     const QJsonObject record{{"provider", rental.provider}, {"instance", rental.instance}, {"dollars_per_hour", rental.dollarsPerHour},
         {"target", rental.target}, {"account", rental.account}, {"unanswered", rental.unanswered}};

@@ -31,10 +31,10 @@ QString folderOf(const Marker& rental);
 void forget(const Marker& rental);
 
 /// A rental's record on disk, which outlives a crash. While this object lives, the rental is not abandoned.
-class Intent {
+class RentalRecord {
 public:
     /// Throws Error if it cannot be written, as does save().
-    explicit Intent(LiveRental first);
+    explicit RentalRecord(LiveRental first);
 
     void save() const;
 

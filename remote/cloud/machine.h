@@ -30,7 +30,7 @@ private:
     Account& m_account;
     Account m_steadfast; ///< Deaf to the stop.
     const Order& m_order;
-    Intent m_intent;
+    RentalRecord m_intent;
     LiveRental& m_rental = m_intent.rental;
     KeyPair m_key;
     QDateTime m_asked;

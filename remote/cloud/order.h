@@ -18,6 +18,8 @@ struct Order {
     std::optional<double> minGpuGigabytes;
     QString sshKeyName;
     QString instanceName; ///< A machine that exists already, and is never deleted.
+
+    bool operator==(const Order&) const = default;
 };
 
 } // namespace gpuci::remote

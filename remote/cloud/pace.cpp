@@ -13,19 +13,19 @@ void Pace::pause(double seconds) const
     throwIfStopped(stop);
 }
 
-Patience::Patience(Pace pace, std::chrono::seconds limit)
+Backoff::Backoff(Pace pace, std::chrono::seconds limit)
     : m_pace(std::move(pace))
     , m_deadline(limit)
     , m_secondsLeft(static_cast<double>(limit.count()))
 {
 }
 
-bool Patience::spent() const
+bool Backoff::spent() const
 {
     return m_secondsLeft <= 0 || m_deadline.hasExpired();
 }
 
-bool Patience::wait()
+bool Backoff::wait()
 {
     if (spent())
         return false;

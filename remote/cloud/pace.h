@@ -19,9 +19,9 @@ struct Pace {
 };
 
 /// Paces a loop that looks again and again: soon at first, then every ten seconds.
-class Patience {
+class Backoff {
 public:
-    Patience(Pace pace, std::chrono::seconds limit);
+    Backoff(Pace pace, std::chrono::seconds limit);
 
     bool spent() const;
     /// Waits for the next look, or returns false if the limit has passed.

@@ -23,7 +23,7 @@ choose_folder() {
     fi
     rm -rf "$root/jobs/$id" 2>/dev/null
   done
-  tell fatal "no work folder on the host has room and lets programs run (tried $*)." \
+  send_message fatal "no work folder on the host has room and lets programs run (tried $*)." \
     "Free some space, or set GPUCI_WORK_DIR in the target's env."
   return 1
 }

@@ -5,7 +5,7 @@
 # messages.sh, cache.sh and lease.sh are put before it.
 
 refuse() {
-  tell refused "$@"
+  send_message refused "$@"
   exit 1
 }
 
@@ -28,7 +28,7 @@ pull() {
   "$@" >"$job/pull" 2>&1 </dev/null &
   child=$!
   while kill -0 "$child" 2>/dev/null; do
-    tell progress "fetching the image $image"
+    send_message progress "fetching the image $image"
     sleep 1
   done
   wait "$child" ||
@@ -111,7 +111,7 @@ clean_up() {
 }
 
 exec 3>&1 4<&0
-tell hello
+send_message hello
 umask 077
 child='' container='' flags='' home='' mount_leases='' no_leases=''
 choose_folder || exit 1

@@ -46,7 +46,7 @@ lease() {
   holder='' pulse='' still=0 looks=0 our_turn=''
   until try_lease "$1" "$our_turn"; do
     if ! usable_leases || [ "$still" -gt 300 ]; then
-      tell fatal "cannot take a lease in $leases. Make it a folder, not a link, that all users can write to (mode 777)," \
+      send_message fatal "cannot take a lease in $leases. Make it a folder, not a link, that all users can write to (mode 777)," \
         "or give all of them the same absolute GPUCI_LEASE_DIR in the target's env."
       exit 1
     fi
@@ -62,7 +62,7 @@ lease() {
     holder=${holder:-$ahead} # it is kept for the first in line
     if [ -n "$holder" ] && { [ "$holder" != "$last_holder" ] || [ $((looks += 1)) -gt 100 ]; }; then
       looks=0
-      tell waiting "${holder#* }"
+      send_message waiting "${holder#* }"
     fi
     if [ "$pulse" = "$last_pulse" ]; then still=$((still + 1)); else still=0; fi
     if [ "$still" -gt 150 ]; then
@@ -75,7 +75,7 @@ lease() {
     sleep 0.1
   done
   if [ -n "$our_turn" ]; then release_lease "$1.turn-$our_turn"; fi
-  tell leased "$1"
+  send_message leased "$1"
 }
 
 # for_held_leases FUNCTION [PATTERN]

@@ -1,17 +1,17 @@
 # shellcheck shell=sh
 # How tasks talk to the application: lines on descriptor 3, written by one process at a time.
 
-# tell KEY VALUE...
+# send_message KEY VALUE...
 # The first line break ends whatever was left half written.
-tell() {
+send_message() {
   printf '\n@gpuci %s\n' "$*" >&3
 }
 
 # send_file NAME <FILE
 send_file() {
-  tell file "$1"
+  send_message file "$1"
   base64 >&3
-  tell sent "$1"
+  send_message sent "$1"
 }
 
 # send_log NAME FILE: its start, where a compiler's first error is, and its end.

@@ -3,7 +3,7 @@
 # (see slurm_node.sh), and $name is the name of all our jobs. Any step may be repeated after a dropped link.
 
 refuse() {
-  tell refused "$@"
+  send_message refused "$@"
   exit 0
 }
 
@@ -100,7 +100,7 @@ ask_scheduler() {
 
 look_at_batch() {
   if [ ! -e "$1/answer" ]; then return; fi
-  tell submitted "$1" "$(sed -n -E 's/^([0-9]+)(;.*)?$/\1/p' "$1/answer" | tail -n 1)" "$(last_words "$1/errors")"
+  send_message submitted "$1" "$(sed -n -E 's/^([0-9]+)(;.*)?$/\1/p' "$1/answer" | tail -n 1)" "$(last_words "$1/errors")"
   news=yes
 }
 
@@ -108,10 +108,10 @@ look_at_batch() {
 look_at_queue() {
   if [ ! -e "$job/asked" ]; then return; fi
   for task; do
-    if [ -s "$task.log" ]; then tell log "$task" "$(last_words "$task.log")"; fi
+    if [ -s "$task.log" ]; then send_message log "$task" "$(last_words "$task.log")"; fi
   done
   send_file queue <"$job/listing"
-  tell listed "$(cat "$job/asked")"
+  send_message listed "$(cat "$job/asked")"
   rm "$job/asked"
   news=yes
 }
@@ -129,11 +129,11 @@ look_at_task() {
   if [ $# -gt 0 ]; then
     { cat "$@" || true >"$job/unread"; } | send_file output
     if [ -e "$job/unread" ]; then exit 1; fi
-    tell through "$task" "$next"
+    send_message through "$task" "$next"
     news=yes
   fi
   if [ -n "$ended" ] && [ $# -lt 128 ]; then
-    tell ended "$task"
+    send_message ended "$task"
     news=yes
   fi
 }

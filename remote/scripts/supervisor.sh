@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 # Runs on the host for as long as a job lasts, as three processes:
 #
-#   the reader    takes "data BYTES", "task", "parcel NAME" and "beat" from the application
+#   the reader    takes "data BYTES", "task", "bundle NAME" and "beat" from the application
 #   the worker    runs the tasks in order
 #   the watchdog  enforces time limits, and ends the job when the heartbeat stops
 #
@@ -13,7 +13,7 @@ clean_up() {
   end_trees "$worker" $(cat "$job/task.pid") $(detached_processes) $(job_processes)
   for_held_leases await_killed
   release_leases
-  if [ $# -gt 0 ]; then tell "$@"; fi
+  if [ $# -gt 0 ]; then send_message "$@"; fi
   cd /
   if [ -e "$job/grew" ]; then grew=yes; fi
   rm -rf "$job" || { chmod -R u+w "$job" && rm -rf "$job"; }
@@ -63,14 +63,14 @@ run_setup() {
   awk 'FILENAME == "setup.env" { sub(/^[^=]*=/, ""); if (length >= 8 && !/^\//) values[$0]; next }
     { for (value in values) while ((at = index($0, value))) $0 = substr($0, 1, at - 1) "***" substr($0, at + length(value)); print }' \
     setup.env setup.log >setup.masked
-  tell fatal "the target's setup failed: $(last_words setup.masked)"
+  send_message fatal "the target's setup failed: $(last_words setup.masked)"
   return 1
 }
 
 # shellcheck disable=SC1091
 run_task() {
-  if [ "$2" = parcel ]; then
-    mkdir "parcel.$1" && (cd "parcel.$1" && tar xf "../$1.tar") && rm "$1.tar" && keep "parcel.$1" "$3"
+  if [ "$2" = bundle ]; then
+    mkdir "bundle.$1" && (cd "bundle.$1" && tar xf "../$1.tar") && rm "$1.tar" && keep "bundle.$1" "$3"
   else
     tar xf "$1.tar" && true >"$1.tar" || return
     if [ -s env.sh ]; then . ./env.sh; fi
@@ -91,13 +91,13 @@ work() {
     wait "$!"
     status=$?
     true >task.pid
-    if any_new_oom_kills; then tell out-of-memory; fi
+    if any_new_oom_kills; then send_message out-of-memory; fi
     if [ "$status" -eq 0 ]; then
-      tell 'done'
+      send_message 'done'
     elif [ "$status" -gt 128 ]; then
-      tell lost "our process on the host was killed by signal $((status - 128))"
+      send_message lost "our process on the host was killed by signal $((status - 128))"
     else
-      tell fatal "a step failed in $job (is its disk full?): $(last_words task.log)"
+      send_message fatal "a step failed in $job (is its disk full?): $(last_words task.log)"
     fi
   done
 }
@@ -133,11 +133,11 @@ receive() {
 
 exec 3>&1
 umask 077
-command -v base64 >/dev/null || { tell fatal "the host has no base64 program; install coreutils" && exit 1; }
+command -v base64 >/dev/null || { send_message fatal "the host has no base64 program; install coreutils" && exit 1; }
 choose_folder || exit 1
 exec >/dev/null 2>&1
-tell hello
-mkfifo queue || { tell fatal "cannot make a pipe in $job. Set GPUCI_WORK_DIR in the target's env." && exit 1; }
+send_message hello
+mkfifo queue || { send_message fatal "cannot make a pipe in $job. Set GPUCI_WORK_DIR in the target's env." && exit 1; }
 pid_space=
 if find_pid_space; then (clean_up_after_the_dead) </dev/null; fi
 work <queue &
@@ -156,7 +156,7 @@ while read -r command argument; do
     kill -0 "$watchdog" || finish lost "our watchdog on the host was killed"
     ;;
   data) receive "$argument" ;;
-  task | parcel)
+  task | bundle)
     count=$((count + 1)) received=0
     mv incoming "$count.tar"
     echo "$count $command $argument" >&4

@@ -16,6 +16,8 @@ struct Allocation {
     int maxJobs = 8; ///< The most tasks that a large matrix is spread over.
     /// How long the login node may be out of reach. After that the jobs count as abandoned, and end.
     std::chrono::seconds reconnect{120};
+
+    bool operator==(const Allocation&) const = default;
 };
 
 } // namespace gpuci::remote

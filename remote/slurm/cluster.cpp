@@ -105,7 +105,7 @@ void Cluster::converse(const std::stop_token& abort)
     run(job, &Spool::attach);
     while (true) {
         std::unique_lock lock(m_mutex);
-        // Output is often answered at once, and the answer can then go with the next errand.
+        // Output is often answered at once, and the answer can then go with the next login task.
         m_changed.wait_for(lock, 20ms, [this] { return m_leaving || m_spool->isUrgent(); });
         if (m_leaving)
             break;
@@ -115,20 +115,20 @@ void Cluster::converse(const std::stop_token& abort)
     run(job, &Spool::leave);
 }
 
-void Cluster::run(Job& job, Errand (Spool::*write)())
+void Cluster::run(Job& job, LoginTask (Spool::*write)())
 {
     const auto locked = [this](const auto& action) {
         const std::scoped_lock lock(m_mutex);
         return action();
     };
-    Errand errand = locked([&] { return std::invoke(write, *m_spool); });
-    job.queue(errand.script, std::move(errand.files));
+    LoginTask task = locked([&] { return std::invoke(write, *m_spool); });
+    job.queue(task.script, std::move(task.files));
     const Listener listener{.fact =
                                 [&](const QString& key, const QString& value) {
-                                    locked([&] { m_spool->hear(key, value); });
+                                    locked([&] { m_spool->onMessage(key, value); });
                                     m_changed.notify_all();
                                 },
-        .file = [&](const QString& /*name*/, const QByteArray& piece) { locked([&] { m_spool->hear(piece); }); },
+        .file = [&](const QString& /*name*/, const QByteArray& piece) { locked([&] { m_spool->onMessage(piece); }); },
         .record = {}};
     for (bool waits = write == &Spool::exchange; !job.advance(listener, 20ms);) {
         if (waits && locked([this] { return m_leaving || m_spool->isUrgent(); })) {

@@ -33,7 +33,7 @@ private:
     void serve(const std::stop_token& abort);
     void stayAttached(const std::stop_token& abort);
     void converse(const std::stop_token& abort);
-    void run(Job& job, Errand (Spool::*write)());
+    void run(Job& job, LoginTask (Spool::*write)());
 
     std::unique_ptr<Host> m_login;
     Environment m_environment;

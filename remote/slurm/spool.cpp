@@ -14,7 +14,7 @@ constexpr std::chrono::milliseconds longestQueryInterval = 10s;
 /// How long the scheduler gets to say why a job ended.
 constexpr std::chrono::seconds verdictTimeout = 60s;
 constexpr qsizetype mostUnread = 8 << 20;
-/// Keeps an errand short on a slow link, since the jobs live by the pulse that each one gives.
+/// Keeps a login task short on a slow link, since the jobs live by the pulse that each one gives.
 constexpr qsizetype mostInput = 4 << 20;
 
 QStringList optionsFor(const Allocation& allocation, int batch, int count)
@@ -74,7 +74,7 @@ QString Spool::prelude() const
     return text(". ./login.sh\nname={0} spool=${{cache%/*}}/slurm/{0}\n", m_name);
 }
 
-Errand Spool::attach()
+LoginTask Spool::attach()
 {
     m_whenDone = {[this] {
         if (std::exchange(m_open, true))
@@ -91,9 +91,9 @@ Errand Spool::attach()
         {{"login.sh", bundledScripts({"slurm_login"}).toUtf8()}, {"node.sh", "#!/bin/sh\n" + bundledScripts({"slurm_node"}).toUtf8()}}};
 }
 
-Errand Spool::exchange()
+LoginTask Spool::exchange()
 {
-    Errand errand{prelude() + "enter_spool\n" + submissions(), {}};
+    LoginTask next{prelude() + "enter_spool\n" + submissions(), {}};
     QString spent;
     for (const auto& [folder, task] : m_tasks) {
         if (task->undelivered.isEmpty() && !task->hungUp) {
@@ -101,22 +101,22 @@ Errand Spool::exchange()
             task->outgoing.remove(0, task->undelivered.size());
         }
         if (!task->undelivered.isEmpty()) {
-            errand.files.push_back({"in." + folder, task->undelivered});
-            errand.script += text("mv \"$job/in.{0}\" {0}/in.{1} || exit\ntell delivered {0}\n", folder, task->nextInput);
+            next.files.push_back({"in." + folder, task->undelivered});
+            next.script += text("mv \"$job/in.{0}\" {0}/in.{1} || exit\nsend_message delivered {0}\n", folder, task->nextInput);
         }
         for (int piece = task->oldestOutput; piece < task->nextOutput; ++piece)
             spent += text(" {}/out.{}", folder, piece);
         m_whenDone.emplace_back([task = task, next = task->nextOutput] { task->oldestOutput = next; });
     }
     if (!spent.isEmpty())
-        errand.script += "rm -f" + spent + '\n';
-    errand.script += closings();
-    errand.script += query();
-    errand.script += watch();
-    return errand;
+        next.script += "rm -f" + spent + '\n';
+    next.script += closings();
+    next.script += query();
+    next.script += watch();
+    return next;
 }
 
-Errand Spool::leave()
+LoginTask Spool::leave()
 {
     QString script = prelude() + "enter_spool\n";
     QStringList running;
@@ -194,7 +194,7 @@ QString Spool::watch() const
     return script + "}\nawait_news " + (lively ? "20 0.05" : "4 0.25");
 }
 
-void Spool::hear(const QString& key, const QString& value)
+void Spool::onMessage(const QString& key, const QString& value)
 {
     const QString subject = value.section(' ', 0, 0);
     const QString rest = value.section(' ', 1);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "remote/parcel.h"
+#include "remote/file_bundle.h"
 #include "remote/slurm/allocation.h"
 #include "remote/slurm/task.h"
 
@@ -11,17 +11,17 @@
 namespace gpuci::remote {
 
 /// A task for the supervisor on the login node.
-struct Errand {
+struct LoginTask {
     QString script;
     std::vector<File> files;
 };
 
 /// Our jobs on one cluster, and the folder through which they talk. It writes errands for the login
-/// node (scripts/slurm_login.sh) and reads their answers. What an errand did counts only once that is
+/// node (scripts/slurm_login.sh) and reads their answers. What a login task did counts only once that is
 /// confirmed, so after a dropped link the next one simply carries on.
 class Spool {
 public:
-    /// Jobs end by themselves when no errand has come for `patience`.
+    /// Jobs end by themselves when no task has come for `patience`.
     explicit Spool(std::chrono::seconds patience);
 
     /// One job, or an array of `count`.
@@ -29,19 +29,19 @@ public:
     bool isEmpty() const { return m_tasks.empty(); }
     /// Whether anything of ours is on the cluster.
     bool isOpen() const { return m_open; }
-    /// Whether the next errand has something to say.
+    /// Whether the next task has something to say.
     bool isUrgent() const;
 
-    /// The first errand of each connection.
-    Errand attach();
+    /// The first task of each connection.
+    LoginTask attach();
     /// Carries input, submissions and cancellations there, and waits up to a second for news.
-    Errand exchange();
+    LoginTask exchange();
     /// Ends what is left, and removes the folder.
-    Errand leave();
+    LoginTask leave();
 
-    void hear(const QString& key, const QString& value);
-    void hear(const QByteArray& piece) { m_file += piece; }
-    /// Called when an errand is done.
+    void onMessage(const QString& key, const QString& value);
+    void onMessage(const QByteArray& piece) { m_file += piece; }
+    /// Called when a login task is done.
     void settle();
 
     void announce(const QString& activity);
@@ -68,7 +68,7 @@ private:
     std::map<int, Batch> m_batches; ///< Those that sbatch has yet to answer.
     std::map<QString, std::shared_ptr<SlurmTask>> m_tasks; ///< By folder.
 
-    // Of the errand that is under way:
+    // Of the task that is under way:
     std::vector<std::function<void()>> m_whenDone;
     QByteArray m_file;
 

@@ -1,6 +1,6 @@
 // How long a difference takes, at its best and at its worst: differences_bench [LINES]
 
-#include "core/insight/difference.h"
+#include "core/analysis/difference.h"
 #include "remote/text.h"
 
 #include <QElapsedTimer>

@@ -114,8 +114,8 @@ int main(int argc, char** argv)
     gallery.toggle("Generated code");
     gallery.save(Tab::Difference, "generated-code");
     gallery.save(Tab::Sweep, "sweep-times");
-    gallery.choose("Figure to plot", "yardstick");
-    gallery.save(Tab::Sweep, "sweep-yardstick");
+    gallery.choose("Figure to plot", "Relative");
+    gallery.save(Tab::Sweep, "sweep-relative");
     gallery.choose("Figure to plot", "Compute");
     gallery.choose("Second parameter, for a heat map", "TILE");
     gallery.save(Tab::Sweep, "heat-map");

@@ -116,6 +116,25 @@ def sanitizers(rig: Rig) -> None:
         expect(f"{what} fails, with its line", run.code == 1 and bool(re.match(words, run.rows[0]["error"])), run.rows[0].get("error"))
 
 
+def gate(rig: Rig) -> None:
+    (rig.folder / "gate").mkdir()
+    (rig.folder / "gate/k.cu").write_text("""
+__global__ void scale(float* y, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) y[i] *= 2; }
+__global__ void tail(unsigned* launches) { long long end = clock64() + (++*launches % 8 ? 1 : 1) * 20000; while (clock64() < end) { } }
+""")
+    (rig.folder / "gate/gpuci.yml").write_text("""benchmarks:
+- {name: scale, source: k.cu, kernel: scale}
+- {name: tail, source: k.cu, kernel: tail, grid: 1, block: 1, cache: warm, args: {launches: {size: 1, fill: 0, role: scratch}}}
+""")
+    rig.run("gate", "--save-baseline", "main")
+    expect("unchanged code passes", rig.run("gate", "--baseline", "main").code == 0)
+    rig.replace("gate/k.cu", "void scale", "void __launch_bounds__(32) scale")
+    rig.replace("gate/k.cu", "? 1 : 1", "? 1 : 5")
+    for what, name in (("launch bounds are no identical code", "scale"), ("every eighth launch 5x slower is a regression", "tail")):
+        run = rig.run("gate", name, "--baseline", "main")
+        expect(what, run.code == 3, run.text)
+
+
 def programs(rig: Rig) -> None:
     run = rig.run("examples/gpu-groups")
     print(run.text)
@@ -134,5 +153,5 @@ def neighbours(rig: Rig) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, [launchers, kernels, examples, planted, profiles, sanitizers, programs, neighbours])
+    main(__doc__, [launchers, kernels, examples, planted, profiles, sanitizers, gate, programs, neighbours])
     sys.exit(failures > 0)

@@ -1,7 +1,7 @@
 // How long each report takes for a large run, and how large it gets. Usage: reports_bench [ROWS [FOLDER]]
 
-#include "core/project/input_error.h"
 #include "core/report/report.h"
+#include "core/text/input_error.h"
 #include "tests/core/report/scripted_runs.h"
 #include "views/plots/svg_plotter.h"
 

@@ -1,10 +1,10 @@
 // How often verdicts are right on recorded H100 noise, and how `compare` and `history` scale.
 
 #include "core/compare/compare.h"
-#include "core/project/input_error.h"
 #include "core/result/outcome.h"
 #include "core/result/result_json.h"
 #include "core/store/history.h"
+#include "core/text/input_error.h"
 #include "tests/core/compare/scripted_rows.h"
 #include "tests/support/sandbox.h"
 
@@ -58,7 +58,7 @@ Run resample(const Recording& recording, const Judging& judging, const Slowdown&
     for (const auto& [kernel, processes] : recording) {
         std::vector<Samples>& before = baseline.emplace_back(scriptedRow(kernel, {})).metrics.front().processes;
         std::vector<Samples>& after = run.results.emplace_back(scriptedRow(kernel, {})).metrics.front().processes;
-        for (int look = 0; look < judging.looks; ++look) {
+        for (int look = 0; look < judging.maxAnalyses; ++look) {
             if (look > 0 && !moreProcessesCouldDecide({baseline.back()}, {run.results.back()}, judging, recording.size()))
                 break;
             for (size_t i = before.size(); i < size_t{5} << look; ++i) {
@@ -176,7 +176,7 @@ int main(int argc, char** argv)
     say("Of 1,000 reports on H100 samples, 5 processes a side, judged as stored results:");
     measureRates(recording, {});
     say("The same, judged as a live run: in pairs, with up to 20 processes a side for undecided rows:");
-    measureRates(recording, {.paired = true, .looks = 3});
+    measureRates(recording, {.paired = true, .maxAnalyses = 3});
     say("compare, with 5 processes of 10 samples a row (target: 3,000 ms at 10,000 rows):");
     for (const int rows : {2'500, 5'000, 10'000})
         timeCompare(rows);

@@ -1,6 +1,6 @@
 // Containers under real Podman. Docker and Apptainer are stand-in scripts, which show only the command line.
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "remote/tool.h"
 #include "tests/support/podman.h"
 #include "tests/support/sshd.h"

@@ -1,4 +1,4 @@
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "tests/support/sshd.h"
 
 #include <csignal>

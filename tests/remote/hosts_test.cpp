@@ -1,4 +1,4 @@
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "remote/job.h"
 #include "remote/local_host.h"
 #include "remote/tool.h"
@@ -162,8 +162,8 @@ private Q_SLOTS:
         {
             remote::LocalHost host;
             remote::Job job(host, {{{"GPUCI_WORK_DIR", folder}, {"GPUCI_CACHE_MB", "0"}, {"GPUCI_LEASE_DIR", folder + "/leases"}}, {}}, {});
-            job.deliver(remote::Parcel({remote::File{"a", "a"}}));
-            QCOMPARE(job.run("tell mode \"$(stat -c %a .)\"").fact("mode"), "700");
+            job.deliver(remote::FileBundle({remote::File{"a", "a"}}));
+            QCOMPARE(job.run("send_message mode \"$(stat -c %a .)\"").fact("mode"), "700");
         }
         QVERIFY(eventually([&] { return QDir(folder + "/cache").entryList({"files-*"}).empty(); }));
         QTest::qSleep(500);
@@ -175,15 +175,15 @@ private Q_SLOTS:
     {
         const QTemporaryDir folder;
         const auto use = [&](char letter) {
-            const remote::Parcel parcel({remote::File{"data", QByteArray(900'000, letter)}});
+            const remote::FileBundle bundle({remote::File{"data", QByteArray(900'000, letter)}});
             remote::LocalHost host;
             remote::Job job(
                 host, {{{"GPUCI_WORK_DIR", folder.path()}, {"GPUCI_CACHE_MB", "2"}, {"GPUCI_LEASE_DIR", folder.filePath("l")}}, {}}, {});
-            job.offer(parcel);
+            job.offer(bundle);
             job.finish({});
-            job.deliver(parcel);
+            job.deliver(bundle);
             job.finish({});
-            return parcel.name();
+            return bundle.name();
         };
         use('a');
         use('b');

@@ -1,4 +1,4 @@
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "remote/shell.h"
 #include "remote/text.h"
 #include "remote/tool.h"

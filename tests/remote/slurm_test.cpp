@@ -1,6 +1,6 @@
 // The whole program through a real sshd and a real Slurm.
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "tests/support/podman.h"
 #include "tests/support/slurm.h"
 #include "tests/support/sshd.h"
@@ -104,6 +104,33 @@ private Q_SLOTS:
         QVERIFY(eventually([&] { return m_slurm->jobs().isEmpty(); }));
         QCOMPARE(
             m_slurm->run("squeue", {"-h", "-t", "all", "-j", job, "-o", "%P %a %f %l %k %T"}), "urgent lab fast 7:00 a $(b) c COMPLETED");
+    }
+
+    void threeRequestsQueueOnce()
+    {
+        ClusterUser user(*m_slurm);
+        user.write("say.sh", "");
+        user.project("[{name: a, files: [say.sh], run: 'echo $SLURM_JOB_ID >>~/runs'}]", "slurm: {}");
+        Watching watch(user);
+        VERIFY_CONTAINS(watch.nextRun(), "1 passed");
+        for (const char* script : {"#", "##"}) {
+            user.write("say.sh", script);
+            VERIFY_CONTAINS(watch.nextRun(), "1 passed");
+        }
+        const QString job = user.runs().section(' ', 0, 0);
+        QCOMPARE(user.runs(), text("{0} {0} {0}", job));
+        QCOMPARE(m_slurm->jobs(), QStringList{job});
+
+        // An allocation that ends while it is held costs the next request nothing but another wait.
+        m_slurm->run("scancel", {job});
+        QVERIFY(eventually([&] { return m_slurm->jobs().isEmpty(); }));
+        user.write("say.sh", "###");
+        VERIFY_CONTAINS(watch.nextRun(), "1 passed");
+        QVERIFY(user.runs().section(' ', -1) != job);
+
+        COMPARE_EXIT(watch.interrupt(), 130);
+        VERIFY_CLEAN(user);
+        QVERIFY(eventually([&] { return m_slurm->jobs().isEmpty(); }));
     }
 
     void measuresAKernelAgainstItsBaselineInOneJob()
@@ -346,3 +373,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(SlurmTest)
 #include "slurm_test.moc"
+#include "tests/support/watching.h"

@@ -1,6 +1,6 @@
 // Jobs that share one host: the order of their leases, and what each leaves behind.
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "remote/job.h"
 #include "remote/local_host.h"
 #include "tests/support/sshd.h"
@@ -58,7 +58,7 @@ pid_t startDaemon(remote::Job& job)
 {
     return job
         .run("(env -i setsid sh -c 'echo $$ >daemon; exec sleep 600' >/dev/null 2>&1 3>&- &)\n"
-             "until [ -s daemon ]; do sleep 0.1; done\ntell pid \"$(cat daemon)\"")
+             "until [ -s daemon ]; do sleep 0.1; done\nsend_message pid \"$(cat daemon)\"")
         .fact("pid")
         .toInt();
 }
@@ -66,7 +66,7 @@ pid_t startDaemon(remote::Job& job)
 /// Kills all of a job's shells at once, so that none cleans up.
 bool killSupervisor(remote::Job& job)
 {
-    const pid_t reader = job.run("tell pid $$").fact("pid").toInt();
+    const pid_t reader = job.run("send_message pid $$").fact("pid").toInt();
     return reader > 1 && kill(-reader, SIGKILL) == 0 && eventually([&] {
         return std::ranges::none_of(QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs),
             [&](const QString& process) { return getpgid(process.toInt()) == reader && runs(process.toInt()); });
@@ -91,7 +91,7 @@ private Q_SLOTS:
     {
         Machine machine;
         remote::Job& holder = machine.newJob();
-        const QString process = holder.run("lease card\ntell pid $$").fact("pid");
+        const QString process = holder.run("lease card\nsend_message pid $$").fact("pid");
         const auto turn = [&](int place) { return text("lease card\necho {} >>{}\nrelease_leases", place, machine.path("order")); };
         std::vector<remote::Job*> waiters;
         for (int place = 1; place <= 4; ++place) {
@@ -99,7 +99,7 @@ private Q_SLOTS:
             VERIFY_CONTAINS(untilWaiting(*waiters.back(), turn(place)), text("(process {})", process));
         }
         // Neither standing by nor asking again at once gets it ahead of them.
-        QCOMPARE(holder.run("release_leases\nif try_lease card; then tell jumped yes; fi\n" + turn(5)).fact("jumped"), "");
+        QCOMPARE(holder.run("release_leases\nif try_lease card; then send_message jumped yes; fi\n" + turn(5)).fact("jumped"), "");
         for (remote::Job* waiter : waiters)
             waiter->finish({});
         QCOMPARE(contentOf(machine.path("order")).simplified(), "1 2 3 4 5");
@@ -137,7 +137,7 @@ private Q_SLOTS:
         writeFile(machine.path("file"), {});
         QVERIFY(QDir().mkpath(machine.path("leases")) && QFile::link(machine.path("leases"), machine.path("link")));
         remote::Job& job = machine.newJob(folder);
-        QCOMPARE(job.run("try_lease card || tell taken no\nrelease_leases").fact("taken"), "no");
+        QCOMPARE(job.run("try_lease card || send_message taken no\nrelease_leases").fact("taken"), "no");
         try {
             job.run("lease card");
             QFAIL("it took a lease");
@@ -167,7 +167,7 @@ private Q_SLOTS:
         remote::Job& killed = machine.newJob();
         const pid_t orphan = startDaemon(killed);
         const auto guard = endingAtLast(orphan);
-        const QString folder = killed.run("lease card\ntell folder \"$job\"").fact("folder");
+        const QString folder = killed.run("lease card\nsend_message folder \"$job\"").fact("folder");
         QVERIFY(killSupervisor(killed));
 
         // As another node or container would have written it: its process numbers mean nothing here.

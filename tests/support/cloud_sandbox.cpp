@@ -1,6 +1,6 @@
 #include "tests/support/cloud_sandbox.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "remote/cloud/credentials.h"
 
 #include <QJsonDocument>

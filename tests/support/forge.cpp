@@ -1,6 +1,6 @@
 #include "tests/support/forge.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

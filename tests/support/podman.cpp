@@ -1,6 +1,6 @@
 #include "tests/support/podman.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "remote/tool.h"
 
 #include <QStandardPaths>

@@ -1,6 +1,6 @@
 #include "tests/support/rental_faults.h"
 
-#include "core/plan/selection.h"
+#include "core/request/selection.h"
 #include "remote/cloud/credentials.h"
 #include "remote/cloud/reaper.h"
 #include "remote/cloud/rental.h"

@@ -1,7 +1,7 @@
 #include "tests/support/sandbox.h"
 
-#include "core/project/input_error.h"
 #include "core/result/result_json.h"
+#include "core/text/input_error.h"
 
 #include <QRegularExpression>
 

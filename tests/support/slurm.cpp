@@ -1,6 +1,6 @@
 #include "tests/support/slurm.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "tests/support/sshd.h"
 
 #include <QRegularExpression>

@@ -1,7 +1,7 @@
 #include "tests/support/sshd.h"
 
-#include "core/project/input_error.h"
 #include "core/result/result_json.h"
+#include "core/text/input_error.h"
 #include "remote/tool.h"
 
 #include <QJsonArray>

@@ -215,7 +215,7 @@ private Q_SLOTS:
         const auto& list = part<QTreeWidget>(*inventory.dock, "rentals");
         const remote::LiveRental rental{
             remote::Marker::make("run", QDateTime::currentDateTimeUtc().addSecs(3600)), "runpod", "pod-1", 1.5, "big"};
-        const remote::Intent intent(rental);
+        const remote::RentalRecord intent(rental);
         EVENTUALLY(list.isVisible());
         QCOMPARE(list.topLevelItem(0)->text(0), "big (runpod)");
         QCOMPARE(list.topLevelItem(0)->text(1), "$1.50");

@@ -1,7 +1,7 @@
 // What each plot draws, and what the user can do with it.
 
-#include "core/project/input_error.h"
-#include "core/words/units.h"
+#include "core/format/units.h"
+#include "core/text/input_error.h"
 #include "tests/views/shown_pane.h"
 #include "views/plots/svg_plotter.h"
 #include "views/plots/ticks.h"
@@ -185,7 +185,7 @@ private Q_SLOTS:
         QCOMPARE(pane.child<QComboBox>("caseChooser").currentText(), "saxpy N=67108864");
 
         pane.choose("caseChooser", "cublas N=1024");
-        pane.choose("Figure to plot", "yardstick");
+        pane.choose("Figure to plot", "Relative");
         QCOMPARE(wordsOf(plot.chart()), (QStringList{"cublas", "tiled TILE=8", "tiled TILE=16", "tiled TILE=32"}));
         QCOMPARE(plot.chart().traces.back().points[0].y(), run.results[4].metrics[0].value() / run.results[7].metrics[0].value());
 

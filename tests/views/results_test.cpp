@@ -1,6 +1,6 @@
 // The pane as a whole: its headline, its overview, and the selection that the views share.
 
-#include "core/words/units.h"
+#include "core/format/units.h"
 #include "tests/views/shown_pane.h"
 #include "views/theme/banner.h"
 #include "views/theme/empty_state.h"
@@ -130,7 +130,7 @@ private Q_SLOTS:
         RunScript rows = script(1);
         Run run;
         for (const auto& [name, seconds] : {std::pair("a", 1e-3), {"b", 1e-3}, {"c", 2e-3}})
-            run.results.emplace_back(rows.row("sum", {{"variant", name}}, 0, seconds)).yardstick = "a";
+            run.results.emplace_back(rows.row("sum", {{"variant", name}}, 0, seconds)).relativeTo = "a";
         ShownPane pane;
         QVERIFY(pane.load(run));
         QCOMPARE(pane.column("Rank"), (QStringList{"1 (tie)", "1 (tie)", "3"}));

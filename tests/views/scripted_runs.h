@@ -145,7 +145,7 @@ private:
         const bool slowed = tile == 32 && slowdown != 1;
         CaseResult result =
             row("sgemm", params, gpu, (9e-6 + (flops / (tile == 0 ? 45e12 : 2.2e12 * std::sqrt(tile)))) * (slowed ? slowdown : 1));
-        std::tie(result.flops, result.yardstick) = std::tuple(flops, "cublas");
+        std::tie(result.flops, result.relativeTo) = std::tuple(flops, "cublas");
         std::tie(result.code.registers, result.code.spillBytes) = slowed ? std::pair(72, 96) : std::pair(40, 0);
         result.code.hash = slowed ? "9be41c07d2aa51f3" : "1d77f0a39c4be802";
         return result;

@@ -320,7 +320,7 @@ private Q_SLOTS:
         EVENTUALLY(window.benchmarks().rowCount() == 2);
 
         window.measureBriefly(2);
-        const QSignalSpy glimpses(&part<Runner>(window), &Runner::glimpsed);
+        const QSignalSpy glimpses(&part<Runner>(window), &Runner::firstResult);
         trigger(window, "watch");
         const Run all = window.runToEnd();
         QCOMPARE(all.results.size(), 3U);

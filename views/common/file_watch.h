@@ -1,11 +1,12 @@
 #pragma once
 
-#include <QFileSystemWatcher>
+#include "core/text/file_watcher.h"
+
 #include <QTimer>
 
 namespace gpuci::views {
 
-/// Tells when one file is written, replaced, made or deleted.
+/// A FileWatcher for one file, driven by the event loop.
 class FileWatch : public QObject {
     Q_OBJECT
 
@@ -18,12 +19,8 @@ Q_SIGNALS:
     void changed();
 
 private:
-    void look();
-
-    QString m_path;
-    QString m_stamp;
-    QFileSystemWatcher m_watcher;
-    QTimer m_quiet;
+    FileWatcher m_watcher;
+    QTimer m_timer;
 };
 
 } // namespace gpuci::views

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "views/editor/diagnostics.h"
 
 #include <QDockWidget>

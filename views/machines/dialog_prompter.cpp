@@ -82,7 +82,7 @@ QDialog* priceDialog(QWidget* parent, const remote::Quote& quote)
 {
     return makeQuestion(parent, "priceDialog", "Rent a Machine",
         {heading(text("Rent a machine for {}?", quote.target)), plainLabel(quote.describe() + '.'),
-            plainLabel("It is terminated when the run ends, fails or is stopped.")},
+            plainLabel("It is terminated when the run ends, fails or is stopped. Watch keeps it until it has been idle for 5 minutes.")},
         text("Rent at {} an Hour", remote::dollars(quote.dollarsPerHour)));
 }
 

@@ -102,7 +102,7 @@ void MachineModel::startProbe(int row, DialogPrompter::Asking asking)
                     this, [this, name = target.name, activity] { setActivity(name, activity); }, Qt::QueuedConnection);
             };
             // With programs among them, a machine without any GPU toolchain is not a failure.
-            auto steps = probe(target, {Backend::Cuda, Backend::Hip, Backend::OpenCl, Backend::Program}, prompter, false, stop, report);
+            auto steps = probe(target, allBackends(), prompter, false, stop, report);
             const bool stuck = prompter.leftUnanswered() && std::ranges::count(steps, ProbeStep::State::Failed, &ProbeStep::state) > 0;
             return stuck ? Found{Probe::Unanswered, {}} : Found{Probe::Done, steps};
         },

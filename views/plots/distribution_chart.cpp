@@ -1,7 +1,7 @@
 #include "views/plots/distribution_chart.h"
 
-#include "core/words/units.h"
-#include "core/words/wording.h"
+#include "core/format/units.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 #include "views/theme/theme.h"
 

@@ -1,6 +1,6 @@
 #include "views/plots/history_chart.h"
 
-#include "core/words/units.h"
+#include "core/format/units.h"
 #include "remote/text.h"
 #include "views/theme/theme.h"
 

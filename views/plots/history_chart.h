@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/digest/trends.h"
+#include "core/summary/trends.h"
 #include "views/plots/chart.h"
 
 namespace gpuci::views {

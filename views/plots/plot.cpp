@@ -1,6 +1,6 @@
 #include "views/plots/plot.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "views/plots/canvas.h"
 #include "views/plots/pictures.h"
 #include "views/theme/empty_state.h"

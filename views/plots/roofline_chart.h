@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/insight/roofline.h"
+#include "core/analysis/roofline.h"
 #include "views/plots/chart.h"
 
 namespace gpuci::views {

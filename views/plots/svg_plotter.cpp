@@ -1,6 +1,6 @@
 #include "views/plots/svg_plotter.h"
 
-#include "core/digest/digest.h"
+#include "core/summary/summary.h"
 #include "views/plots/canvas.h"
 #include "views/plots/changes_chart.h"
 #include "views/plots/distribution_chart.h"

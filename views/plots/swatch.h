@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/digest/row.h"
+#include "core/summary/row.h"
 
 #include <QDataStream>
 #include <QHash>

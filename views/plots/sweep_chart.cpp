@@ -1,7 +1,7 @@
 #include "views/plots/sweep_chart.h"
 
-#include "core/words/units.h"
-#include "core/words/wording.h"
+#include "core/format/units.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 #include "views/theme/theme.h"
 
@@ -25,7 +25,7 @@ struct Measure {
         , axis(axisFor(*anchor.figure->metric))
     {
         if (quantity == SweepQuantity::Speed)
-            axis = {"Speed, as a share of " + anchor.row->result->yardstick, "%"};
+            axis = {"Speed, as a share of " + anchor.row->result->relativeTo, "%"};
         else if (quantity == SweepQuantity::Bandwidth)
             std::tie(axis, factor) = std::pair(Axis{"Bandwidth (GB/s)"}, 1e-9);
         else if (quantity == SweepQuantity::Compute)

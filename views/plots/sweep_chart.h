@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/digest/sweep.h"
+#include "core/summary/sweep.h"
 #include "views/plots/chart.h"
 
 namespace gpuci::views {

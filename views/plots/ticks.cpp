@@ -1,6 +1,6 @@
 #include "views/plots/ticks.h"
 
-#include "core/words/units.h"
+#include "core/format/units.h"
 #include "remote/text.h"
 
 #include <QFontMetricsF>

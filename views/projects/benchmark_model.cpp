@@ -1,8 +1,9 @@
 #include "views/projects/benchmark_model.h"
 
-#include "core/project/program.h"
+#include "core/programs/settings/program_spec.h"
 #include "views/theme/theme.h"
 
+#include "core/project/kind.h"
 #include <QDirIterator>
 #include <QFontMetrics>
 
@@ -36,11 +37,9 @@ QStringList filesOf(const Benchmark& benchmark, const QDir& folder)
 {
     QStringList files;
     for (const Variant& variant : benchmark.variants) {
-        files << variant.source << variant.sources;
-        for (const QString& path : variant.program ? variant.program->build.files : QStringList())
+        for (const QString& path : variant.files)
             files << filesAt(path, folder);
-        if (variant.check && variant.check->reference)
-            files << variant.check->reference->source;
+        files << variant.kind->outline(variant).checkFiles;
     }
     files.removeDuplicates();
     files.removeIf([&](const QString& file) { return !QFileInfo(folder, file).isFile(); });
@@ -76,7 +75,7 @@ void BenchmarkModel::setProject(const Project& project, const QStringList& untic
             item->appendRow({itemFor(file, {project.folder.absoluteFilePath(file)}, file), itemFor({}, {}, file)});
         QStringList backends;
         for (const Variant& variant : benchmark.variants)
-            backends << titleOf(variant.backend);
+            backends << traitsOf(variant.backend).title;
         backends.removeDuplicates();
         appendRow({item, itemFor(backends.join(", "), {}, description(benchmark))});
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/draft.h"
+#include "core/request/draft.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/draft.h"
+#include "core/request/draft.h"
 #include "views/common/background.h"
 #include "views/machines/dialog_prompter.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/plan/selection.h"
+#include "core/request/selection.h"
 #include "views/common/background.h"
 #include "views/common/file_watch.h"
 #include "views/projects/benchmark_model.h"

@@ -1,7 +1,7 @@
 #include "views/results/details.h"
 
-#include "core/words/units.h"
-#include "core/words/wording.h"
+#include "core/format/units.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 #include "views/results/controls.h"
 
@@ -80,7 +80,7 @@ void Details::showEntry(const Entry& entry)
     const CaseResult& result = *entry.row->result;
     m_method->setWords(methodOf(entry), result.failsRun() ? Tone::Bad : Tone::Plain);
     m_machine->setWords(machineOf(result), Tone::Faint);
-    const QStringList doubts = entry.row->doubts + result.warnings;
+    const QStringList doubts = entry.row->qualityWarnings + result.warnings;
     m_doubts->setWords(joined(doubts + result.assumptions, between), doubts.isEmpty() ? Tone::Faint : Tone::Doubtful, !doubts.isEmpty());
 
     constexpr qsizetype longest = 20000; // laying out more would be felt

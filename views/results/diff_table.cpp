@@ -1,7 +1,7 @@
 #include "views/results/diff_table.h"
 
-#include "core/words/plain_text.h"
-#include "core/words/wording.h"
+#include "core/format/plain_text.h"
+#include "core/format/wording.h"
 #include "views/results/table_model.h"
 
 #include <QApplication>
@@ -41,7 +41,7 @@ public:
     {
         const DiffLine& line = m_owner.m_diff.lines[static_cast<size_t>(index.row())];
         const bool before = index.column() == 0 && !m_owner.m_alone;
-        const DiffLine::Side& side = before ? line.before : line.after;
+        const DiffLine::ProjectSnapshot& side = before ? line.before : line.after;
         const LineKind kind = m_owner.m_alone ? LineKind::Same : line.kind;
         const bool marked = side.number > 0 && kind != LineKind::Same && kind != LineKind::Fold;
         const QPalette& palette = option.palette;

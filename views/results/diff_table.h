@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/insight/difference.h"
+#include "core/analysis/difference.h"
 
 #include <QWidget>
 

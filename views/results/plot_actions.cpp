@@ -1,6 +1,6 @@
 #include "views/results/plot_actions.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "views/plots/plot.h"
 #include "views/theme/banner.h"
 

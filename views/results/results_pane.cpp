@@ -1,9 +1,9 @@
 #include "views/results/results_pane.h"
 
 #include "views/results/details.h"
-#include "views/results/digester.h"
 #include "views/results/plot_actions.h"
 #include "views/results/run_header.h"
+#include "views/results/summarizer.h"
 #include "views/results/tabs/difference_view.h"
 #include "views/results/tabs/distribution_view.h"
 #include "views/results/tabs/history_view.h"
@@ -41,7 +41,7 @@ QWidget* divider()
 
 struct ResultsPane::Parts {
     ResultSelection selection;
-    Digester digester;
+    Summarizer digester;
     std::shared_ptr<const Run> run;
     QString project;
 
@@ -104,13 +104,13 @@ void ResultsPane::Parts::layOut(ResultsPane& pane)
 
 void ResultsPane::Parts::showPage() const
 {
-    const Digest* digest = selection.digest();
-    if (digest != nullptr && digest->outcome())
+    const Summary* summary = selection.summary();
+    if (summary != nullptr && summary->outcome())
         noRows->setText("This run has no results", "It ended before any case did. Run it again.");
     else
         noRows->setText("Waiting for the first result", "Results appear here as each case finishes.");
     const bool usable = selection.current().row != nullptr || &view() == history;
-    pages->setCurrentWidget(usable ? static_cast<QWidget*>(&view()) : digest != nullptr || run ? noRows : noRun);
+    pages->setCurrentWidget(usable ? static_cast<QWidget*>(&view()) : summary != nullptr || run ? noRows : noRun);
     plotActions.enable();
 }
 
@@ -134,13 +134,13 @@ ResultsPane::ResultsPane(QWidget* parent)
     parts.layOut(*this);
     parts.showPage();
     connect(parts.tabs, &QTabBar::currentChanged, this, [&parts] { parts.showPage(); });
-    connect(&parts.digester, &Digester::digested, this, [this, &parts](const std::shared_ptr<const Digest>& digest) {
-        parts.selection.setDigest(digest);
+    connect(&parts.digester, &Summarizer::summarized, this, [this, &parts](const std::shared_ptr<const Summary>& summary) {
+        parts.selection.setSummary(summary);
         parts.showPage();
         if (parts.digester.caughtUp())
             Q_EMIT shown();
     });
-    connect(&parts.digester, &Digester::failed, this,
+    connect(&parts.digester, &Summarizer::failed, this,
         [&parts](const QString& why) { parts.trouble->showMessage(Tone::Bad, "The run cannot be shown: " + why); });
     connect(parts.overview, &Overview::opened, this, [this, &parts] {
         const Entry& current = parts.selection.current();

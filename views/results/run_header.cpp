@@ -11,11 +11,11 @@
 namespace gpuci::views {
 namespace {
 
-std::vector<const Row*> doubtful(const Digest& digest)
+std::vector<const Row*> doubtful(const Summary& summary)
 {
     std::vector<const Row*> rows;
-    for (const Row& row : digest.rows())
-        if (!row.doubts.isEmpty())
+    for (const Row& row : summary.rows())
+        if (!row.qualityWarnings.isEmpty())
             rows.push_back(&row);
     return rows;
 }
@@ -45,12 +45,12 @@ RunHeader::RunHeader(ResultSelection& selection)
     layout->addWidget(m_banner);
     hide();
 
-    connect(&selection, &ResultSelection::changed, this, [this](bool newDigest) {
-        if (newDigest)
+    connect(&selection, &ResultSelection::changed, this, [this](bool newSummary) {
+        if (newSummary)
             showRun();
     });
     connect(m_banner, &Banner::closed, this, [this] {
-        for (const Row* row : doubtful(*m_selection.digest()))
+        for (const Row* row : doubtful(*m_selection.summary()))
             m_dismissed << row->key;
     });
 }
@@ -62,18 +62,18 @@ void RunHeader::expect(const QString& origin)
 
 void RunHeader::showRun()
 {
-    const Digest* digest = m_selection.digest();
-    setVisible(digest != nullptr);
-    if (digest == nullptr) {
+    const Summary* summary = m_selection.summary();
+    setVisible(summary != nullptr);
+    if (summary == nullptr) {
         m_headline->setWords({});
         return;
     }
-    const Run& run = digest->run();
-    if (const std::optional<Outcome>& outcome = digest->outcome()) {
+    const Run& run = summary->run();
+    if (const std::optional<Outcome>& outcome = summary->outcome()) {
         m_headline->setWords(outcome->headline, toneOf(outcome->code), true);
     } else {
         const auto count = [&](auto&& holds) {
-            return std::ranges::count_if(digest->rows(), [&](const Row& row) { return !row.provisional && holds(*row.result); });
+            return std::ranges::count_if(summary->rows(), [&](const Row& row) { return !row.provisional && holds(*row.result); });
         };
         m_headline->setWords(
             text("Running: {} passed and {} failed so far", count([](const CaseResult& row) { return row.status == Status::Pass; }),
@@ -91,23 +91,23 @@ void RunHeader::showRun()
     facts.removeAll({});
     m_facts->setWords(facts.join("  ·  "), Tone::Faint);
 
-    if (std::exchange(m_runId, run.id) != run.id || (run.id.isEmpty() && digest->outcome()))
+    if (std::exchange(m_runId, run.id) != run.id || (run.id.isEmpty() && summary->outcome()))
         m_dismissed.clear();
     m_settings->showMessage(Tone::Doubtful, run.comparison ? run.comparison->changedSettings.join(' ') : QString());
-    showDoubts();
+    showWarnings();
 }
 
-void RunHeader::showDoubts()
+void RunHeader::showWarnings()
 {
-    const std::vector<const Row*> rows = doubtful(*m_selection.digest());
+    const std::vector<const Row*> rows = doubtful(*m_selection.summary());
     const auto fresh = std::ranges::find_if(rows, [&](const Row* row) { return !m_dismissed.contains(row->key); });
     QString message;
     if (fresh != rows.end()) {
         const Row& row = **fresh;
         const QString name =
             fontMetrics().elidedText(text("{} on {}", row.label, row.gpu.name()), Qt::ElideMiddle, 24 * fontMetrics().height());
-        message =
-            text("{} doubtful. {}: {}", rows.size() == 1 ? "1 result is" : text("{} results are", rows.size()), name, row.doubts.first());
+        message = text("{} doubtful. {}: {}", rows.size() == 1 ? "1 result is" : text("{} results are", rows.size()), name,
+            row.qualityWarnings.first());
     }
     if (message == m_banner->message() && !m_banner->isHidden())
         return;
@@ -117,7 +117,7 @@ void RunHeader::showDoubts()
 
 void RunHeader::chooseNextDoubt()
 {
-    const std::vector<const Row*> rows = doubtful(*m_selection.digest());
+    const std::vector<const Row*> rows = doubtful(*m_selection.summary());
     const auto current = std::ranges::find(rows, m_selection.current().row);
     m_selection.choose(current == rows.end() || current + 1 == rows.end() ? *rows.front() : **(current + 1));
 }

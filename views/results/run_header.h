@@ -20,7 +20,7 @@ public:
 
 private:
     void showRun();
-    void showDoubts();
+    void showWarnings();
     void chooseNextDoubt();
 
     ResultSelection& m_selection;

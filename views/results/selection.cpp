@@ -13,13 +13,13 @@ Entry entryOf(const Row& row, const QString& metric)
 
 Entry ResultSelection::find(const Wish& wish) const
 {
-    const Row* row = m_digest ? m_digest->find(wish.key) : nullptr;
+    const Row* row = m_summary ? m_summary->find(wish.key) : nullptr;
     return row != nullptr ? entryOf(*row, wish.metric) : Entry();
 }
 
-void ResultSelection::setDigest(std::shared_ptr<const Digest> digest)
+void ResultSelection::setSummary(std::shared_ptr<const Summary> summary)
 {
-    const std::shared_ptr<const Digest> old = std::exchange(m_digest, std::move(digest));
+    const std::shared_ptr<const Summary> old = std::exchange(m_summary, std::move(summary));
     m_others.clear();
     for (const Wish& wish : m_wishes)
         if (const Entry entry = find(wish); entry.row != nullptr)
@@ -28,20 +28,20 @@ void ResultSelection::setDigest(std::shared_ptr<const Digest> digest)
     if (!m_others.empty()) {
         m_current = m_others.front();
         m_others.erase(m_others.begin());
-    } else if (m_digest && !m_digest->rows().empty()) {
+    } else if (m_summary && !m_summary->rows().empty()) {
         // While rows arrive the first one stays, so that the plot does not jump about.
-        const auto measured = std::ranges::find_if(m_digest->rows(), [](const Row& row) { return !row.figures.empty(); });
-        const std::vector<Entry>& worst = m_digest->worstFirst();
-        m_current = measured == m_digest->rows().end() ? worst.front()
-            : m_digest->outcome()                      ? *std::ranges::find_if(worst, &Entry::figure)
-                                                       : entryOf(*measured, {});
+        const auto measured = std::ranges::find_if(m_summary->rows(), [](const Row& row) { return !row.figures.empty(); });
+        const std::vector<Entry>& worst = m_summary->worstFirst();
+        m_current = measured == m_summary->rows().end() ? worst.front()
+            : m_summary->outcome()                      ? *std::ranges::find_if(worst, &Entry::figure)
+                                                        : entryOf(*measured, {});
     }
-    if (m_digest) {
-        std::vector<Gpu> gpus = m_digest->gpus();
+    if (m_summary) {
+        std::vector<Gpu> gpus = m_summary->gpus();
         // A machine that could not be reached takes no colour from a real GPU.
         std::erase_if(gpus, [&](const Gpu& gpu) {
             return gpu.model.isEmpty()
-                && std::ranges::none_of(m_digest->rows(), [&](const Row& row) { return row.gpu == gpu && !row.figures.empty(); });
+                && std::ranges::none_of(m_summary->rows(), [&](const Row& row) { return row.gpu == gpu && !row.figures.empty(); });
         });
         styles.assign(gpus);
     }
@@ -54,7 +54,7 @@ std::vector<Entry> ResultSelection::overlaid(bool allGpus) const
         return {};
     std::vector<Entry> entries = m_others;
     if (entries.empty() && allGpus) {
-        for (const Row* row : m_digest->sameCase(*m_current.row))
+        for (const Row* row : m_summary->sameCase(*m_current.row))
             if (row != m_current.row)
                 entries.push_back({row, row->figure(m_current.metricName())});
     }
@@ -64,7 +64,7 @@ std::vector<Entry> ResultSelection::overlaid(bool allGpus) const
     entries.push_back(m_current);
     // The same order whichever of them is current.
     std::ranges::sort(entries, {},
-        [&](const Entry& each) { return std::tuple(std::ranges::find(m_digest->gpus(), each.row->gpu), each.row, each.figure); });
+        [&](const Entry& each) { return std::tuple(std::ranges::find(m_summary->gpus(), each.row->gpu), each.row, each.figure); });
     return entries;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/digest/digest.h"
+#include "core/summary/summary.h"
 #include "views/plots/swatch.h"
 
 #include <QObject>
@@ -14,10 +14,10 @@ class ResultSelection : public QObject {
 public:
     static constexpr size_t mostOverlaid = 16;
 
-    /// Entries point into the digest, so whoever keeps one must drop it on changed(true).
-    const Digest* digest() const { return m_digest.get(); }
+    /// Entries point into the summary, so whoever keeps one must drop it on changed(true).
+    const Summary* summary() const { return m_summary.get(); }
     /// Keeps the user's choice as far as the new run has it. Failing that, the worst measured result is chosen.
-    void setDigest(std::shared_ptr<const Digest> digest);
+    void setSummary(std::shared_ptr<const Summary> summary);
 
     /// Its row is null only if there are no rows.
     const Entry& current() const { return m_current; }
@@ -39,10 +39,10 @@ public:
     GpuStyles styles;
 
 Q_SIGNALS:
-    void changed(bool newDigest);
+    void changed(bool newSummary);
 
 private:
-    /// Outlasts a digest.
+    /// Outlasts a summary.
     struct Wish {
         QString key;
         QString metric;
@@ -50,7 +50,7 @@ private:
 
     Entry find(const Wish& wish) const;
 
-    std::shared_ptr<const Digest> m_digest;
+    std::shared_ptr<const Summary> m_summary;
     Entry m_current;
     std::vector<Entry> m_others;
     std::vector<Wish> m_wishes; ///< The current one first.

@@ -34,8 +34,9 @@ SelectionBar::SelectionBar(ResultSelection& selection)
     connect(&selection, &ResultSelection::changed, this, &SelectionBar::showSelection);
     connect(m_case, &QComboBox::activated, this, &SelectionBar::chooseCase);
     connect(m_case->lineEdit(), &QLineEdit::editingFinished, this, [this] { showSelection(false); }, Qt::QueuedConnection);
-    connect(m_gpu, &QComboBox::activated, this,
-        [this](int index) { m_selection.choose(*m_selection.digest()->sameCase(*m_selection.current().row)[static_cast<size_t>(index)]); });
+    connect(m_gpu, &QComboBox::activated, this, [this](int index) {
+        m_selection.choose(*m_selection.summary()->sameCase(*m_selection.current().row)[static_cast<size_t>(index)]);
+    });
     connect(m_metric, &QComboBox::activated, this, [this](int index) {
         const Row* row = m_selection.current().row;
         m_selection.choose({row, &row->figures[static_cast<size_t>(index)]});
@@ -44,32 +45,32 @@ SelectionBar::SelectionBar(ResultSelection& selection)
 
 void SelectionBar::chooseCase(int index)
 {
-    const Digest& digest = *m_selection.digest();
-    const std::vector<const Row*> rows = digest.sameCase(*digest.cases()[static_cast<size_t>(index)]);
+    const Summary& summary = *m_selection.summary();
+    const std::vector<const Row*> rows = summary.sameCase(*summary.cases()[static_cast<size_t>(index)]);
     m_selection.choose(*std::ranges::max(rows, {},
         [&](const Row* row) { return std::pair(row->result->status != Status::Skipped, row->gpu == m_selection.current().row->gpu); }));
 }
 
-void SelectionBar::showSelection(bool newDigest)
+void SelectionBar::showSelection(bool newSummary)
 {
     const Entry& current = m_selection.current();
     setVisible(current.row != nullptr);
     if (current.row == nullptr)
         return;
-    const Digest& digest = *m_selection.digest();
-    if (newDigest) {
+    const Summary& summary = *m_selection.summary();
+    if (newSummary) {
         m_cases.clear();
-        for (const Row* row : digest.cases())
+        for (const Row* row : summary.cases())
             m_cases << row->label;
     }
-    m_case->setChoices(m_cases, std::ranges::find(digest.cases(), current.row->caseId, &Row::caseId) - digest.cases().begin());
-    if (!newDigest || !m_case->lineEdit()->isModified()) // arriving rows do not disturb typing
+    m_case->setChoices(m_cases, std::ranges::find(summary.cases(), current.row->caseId, &Row::caseId) - summary.cases().begin());
+    if (!newSummary || !m_case->lineEdit()->isModified()) // arriving rows do not disturb typing
         showCase();
 
-    const std::vector<const Row*> rows = digest.sameCase(*current.row);
+    const std::vector<const Row*> rows = summary.sameCase(*current.row);
     QStringList gpus;
     for (const Row* row : rows)
-        gpus << (std::ranges::count(digest.gpus(), row->gpu.name(), &Gpu::name) > 1 ? row->gpu.fullName() : row->gpu.name());
+        gpus << (std::ranges::count(summary.gpus(), row->gpu.name(), &Gpu::name) > 1 ? row->gpu.fullName() : row->gpu.name());
     m_gpu->setChoices(gpus, std::ranges::find(rows, current.row) - rows.begin());
     for (size_t i = 0; i < rows.size(); ++i)
         m_gpu->setItemIcon(static_cast<int>(i), iconOf(m_selection.styles.swatch(rows[i]->gpu, palette())));

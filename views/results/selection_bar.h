@@ -18,7 +18,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    void showSelection(bool newDigest);
+    void showSelection(bool newSummary);
     void showCase();
     void chooseCase(int index);
 

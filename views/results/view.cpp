@@ -26,12 +26,12 @@ View::View(const QString& name, ResultSelection& selection)
     layout->setSpacing(0);
     layout->addLayout(m_options);
     layout->addWidget(m_splitter, 1);
-    connect(&selection, &ResultSelection::changed, this, [this](bool newDigest) {
-        if (newDigest && !isVisible()) {
+    connect(&selection, &ResultSelection::changed, this, [this](bool newSummary) {
+        if (newSummary && !isVisible()) {
             forget();
             m_plot->setChart(Chart::nothing({}, {}));
         }
-        invalidate(newDigest);
+        invalidate(newSummary);
     });
 }
 

@@ -29,10 +29,10 @@ Q_SIGNALS:
     void redrawn();
 
 protected:
-    /// Only called when there are rows, unless worksWithoutRows(). `rebuild` means that the digest or the colours are new.
+    /// Only called when there are rows, unless worksWithoutRows(). `rebuild` means that the summary or the colours are new.
     virtual void refresh(bool rebuild) = 0;
     virtual bool worksWithoutRows() const { return false; }
-    /// Drops whatever points into the digest, but for the chart.
+    /// Drops whatever points into the summary, but for the chart.
     virtual void forget() { }
 
     void invalidate(bool rebuild = false);

@@ -1,6 +1,6 @@
 #include "views/running/profiled_run.h"
 
-#include "core/words/wording.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 
 namespace gpuci::views {
@@ -32,9 +32,7 @@ ProfiledRun withProfiles(const std::shared_ptr<const Run>& shown, const std::sha
                 "{} was not profiled on {}: {}. {}", row.label(), row.target, statusWords(row), row.error.section('\n', 0, 0));
             continue;
         }
-        const auto old = std::ranges::find_if(shown->results, [&](const CaseResult& each) {
-            return each.target == row.target && each.device.name == row.device.name && each.caseKey() == row.caseKey();
-        });
+        const auto old = std::ranges::find_if(shown->results, [&](const CaseResult& each) { return each.id() == row.id(); });
         if (old == shown->results.end() || old->status != Status::Pass)
             return {ProfiledRun::Kind::Replaced, profiled,
                 {text("This is a new run, because the last had no result for {} on {}.", row.label(), row.target)}};

@@ -1,6 +1,6 @@
 #include "views/running/progress_dock.h"
 
-#include "core/words/wording.h"
+#include "core/format/wording.h"
 #include "views/theme/icons.h"
 
 #include <QHeaderView>

@@ -39,7 +39,7 @@ void RunOrder::profile(const CaseResult& row, const Project& project)
     settings.profile = settings.listCode = true;
     // Only a timed run has these choices.
     settings.sanitize = settings.failFast = baseline.stored = false;
-    settings.shortcut = true;
+    settings.skipIdenticalCode = true;
 }
 
 } // namespace gpuci::views

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/requesting.h"
+#include "core/request/requesting.h"
 
 namespace gpuci::views {
 

@@ -1,7 +1,5 @@
 #include "views/running/runner.h"
 
-#include "core/engine/kept_links.h"
-
 namespace gpuci::views {
 namespace {
 
@@ -30,7 +28,7 @@ public:
     const Warn warn = [this](const QStringList& warnings) { pass(&Runner::warned, warnings); };
 
     void started(const Run& header) override { pass(&Runner::started, header); }
-    void glimpsed(const CaseResult& row) override { pass(&Runner::glimpsed, row); }
+    void firstResult(const CaseResult& row) override { pass(&Runner::firstResult, row); }
     void progressed(const Progress& progress) override { pass(&Runner::progressed, progress); }
     void finished(const CaseResult& row) override { pass(&Runner::measured, row); }
 
@@ -71,38 +69,37 @@ void Runner::start(const RunOrder& order, Scope scope)
 {
     launch(order,
         [this, watch = scope == Scope::Changed ? m_watch : std::nullopt](
-            Request& request, Relay& relay, remote::Prompter& prompter, const std::stop_token& stop) {
+            Engine& engine, Request& request, Relay& relay, remote::Prompter& prompter, const std::stop_token& stop) {
             if (std::optional<Watch> next = watch) {
-                request.candidate = next->affected(*request.candidate);
+                request.candidate = next->affected(request.candidate);
                 post([this, next] {
                     if (m_watch && !m_watching.busy())
                         m_watch = next;
                 });
             }
-            const auto run = std::make_shared<const Run>(runRecorded(request, relay, prompter, stop, relay.warn).run);
+            const auto run = std::make_shared<const Run>(measureAndRecord(engine, request, relay, prompter, stop, relay.warn).run);
             return [this, run] { Q_EMIT finished(run); };
         });
 }
 
 void Runner::profile(const RunOrder& order, const std::shared_ptr<const Run>& shown)
 {
-    launch(order, [this, shown](Request& request, Relay& relay, remote::Prompter& prompter, const std::stop_token& stop) {
-        const auto run = std::make_shared<const Run>(runRequest(request, relay, prompter, stop).run);
+    launch(order, [this, shown](Engine& engine, Request& request, Relay& relay, remote::Prompter& prompter, const std::stop_token& stop) {
+        const auto run = std::make_shared<const Run>(engine.measure(request, relay, prompter, stop).run);
         return [this, run, toShow = withProfiles(shown, run)] { Q_EMIT profiled(*run, toShow); };
     });
 }
 
 void Runner::launch(const RunOrder& order, const Work& work)
 {
-    // Weak, so that if this run is the last to hold the links, they close on its thread and not while it is joined.
-    const auto request = [this, order, work, links = std::weak_ptr(m_links)](const std::stop_token& stop) {
+    const auto request = [this, order, work, engine = m_engine, holding = m_holding](const std::stop_token& stop) {
         Relay relay(this);
         Request made = makeRequest(order.selection, order.settings, relay.warn, stop);
         keepNamed(made.targets, order.selection.targets);
         useBaseline(made, order.baseline, order.selection, relay.warn);
-        made.links = links.lock();
+        made.holdsMachines = holding;
         DialogPrompter prompter(m_questions, stop);
-        return work(made, relay, prompter, stop);
+        return work(*engine, made, relay, prompter, stop);
     };
     m_running.start(
         request, [this](const std::function<void()>& announce) { end(announce); },
@@ -135,6 +132,7 @@ void Runner::deliver(QDeadlineTimer until)
 void Runner::end(const std::function<void()>& announce)
 {
     deliver(QDeadlineTimer::Forever);
+    releaseUnlessHeld();
     announce();
     Q_EMIT runningChanged(false);
     if (std::exchange(m_changed, false))
@@ -148,17 +146,16 @@ void Runner::watch(const std::optional<Selection>& selection)
     m_watching.drop();
     m_watch.reset();
     m_changed = false;
+    m_holding = selection.has_value();
     if (!selection) {
-        m_disposal.dispose(std::exchange(m_links, nullptr));
+        releaseUnlessHeld();
         return;
     }
-    if (!m_links)
-        m_links = std::make_shared<KeptLinks>();
-    //  Unlike select(), this runs none of the project's scripts.
+    // Unlike select(), this runs none of the project's scripts.
     const auto gather = [chosen = *selection](const std::stop_token& /*stop*/) {
-        const Project project = openProject(chosen.config);
-        return Watch(
-            Side(withChoices(project, resolve(chosen.subjects, project), chosen.subjects.isEmpty(), {}), DiskTree(project.folder)));
+        const Project whole = openProject(chosen.config);
+        const Project project = withChoices(whole, resolve(chosen.subjects, whole), chosen.subjects.isEmpty(), {});
+        return Watch(project, Payload(project, DiskTree(project.folder)));
     };
     const auto begin = [this](Watch watch) {
         m_watch = std::move(watch);
@@ -166,9 +163,21 @@ void Runner::watch(const std::optional<Selection>& selection)
     };
     // A project that is broken is watched for its mending.
     m_watching.start(gather, begin, [begin, file = selection->config](const QString& /*error*/) {
-        Project empty = Project::read({.where = {file}}, QFileInfo(file).dir());
-        begin(Watch(Side(empty, DiskTree(empty.folder))));
+        const Project empty = Project::read({.where = {file}}, QFileInfo(file).dir());
+        begin(Watch(empty, Payload(empty, DiskTree(empty.folder))));
     });
+}
+
+void Runner::releaseUnlessHeld()
+{
+    if (m_holding || running())
+        return;
+    m_releasing.start(
+        [this, engine = std::exchange(m_engine, std::make_shared<Engine>())](const std::stop_token& /*stop*/) {
+            post([this, rents = engine->release()] { Q_EMIT billed(rents); });
+            return true;
+        },
+        [](bool) {}, [](const QString&) {});
 }
 
 /// The thread gets a copy of the watch, and hands it back with the changes in it.

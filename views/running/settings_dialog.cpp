@@ -1,7 +1,7 @@
 #include "views/running/settings_dialog.h"
 
+#include "core/format/wording.h"
 #include "core/project/fields.h"
-#include "core/words/wording.h"
 #include "views/common/widgets.h"
 #include "views/theme/banner.h"
 
@@ -43,7 +43,7 @@ const std::array<Setting, 10> settings{{
         [](const Node& node, RunOrder& order) { order.baseline.stored = asBool(node); }},
     {"fail-fast", "Stop at the first &failure", nullptr, [](const Node& node, RunOrder& order) { order.settings.failFast = asBool(node); }},
     {"no-shortcut", "Measure &identical code on both sides", nullptr,
-        [](const Node& node, RunOrder& order) { order.settings.shortcut = !asBool(node); }},
+        [](const Node& node, RunOrder& order) { order.settings.skipIdenticalCode = !asBool(node); }},
     {"sanitize", "Saniti&ze: look for bad memory accesses and races in CUDA kernels first", nullptr,
         [](const Node& node, RunOrder& order) { order.settings.sanitize = asBool(node); }},
 }};
@@ -137,7 +137,7 @@ QString commandOf(const RunOrder& order)
         add(QString("--") + name, {remembered().value(projectKey(order.selection.config, name)).toString()});
     for (const auto& [flag, on] :
         {std::pair{"--stored", order.baseline.stored && !order.baseline.saved.isEmpty()}, {"--fail-fast", order.settings.failFast},
-            {"--no-shortcut", !order.settings.shortcut}, {"--sanitize", order.settings.sanitize}})
+            {"--no-shortcut", !order.settings.skipIdenticalCode}, {"--sanitize", order.settings.sanitize}})
         if (on)
             words << flag;
     return commandFor(words);

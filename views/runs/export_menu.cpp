@@ -1,6 +1,6 @@
 #include "views/runs/export_menu.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "views/common/widgets.h"
 #include "views/plots/svg_plotter.h"
 #include "views/results/results_pane.h"

@@ -1,6 +1,6 @@
 #include "views/theme/icons.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 
 #include <QGuiApplication>
 #include <QIconEngine>

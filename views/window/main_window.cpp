@@ -1,7 +1,7 @@
 #include "views/window/main_window.h"
 
+#include "core/format/wording.h"
 #include "core/project/benchmark_reader.h"
-#include "core/words/wording.h"
 #include "views/common/widgets.h"
 #include "views/editor/editor_dock.h"
 #include "views/machines/machines_dock.h"
@@ -12,8 +12,8 @@
 #include "views/running/progress_dock.h"
 #include "views/runs/baseline_box.h"
 #include "views/runs/export_menu.h"
-#include "views/runs/library.h"
 #include "views/runs/runs_dock.h"
+#include "views/runs/stored_results.h"
 #include "views/theme/empty_state.h"
 #include "views/window/notices.h"
 
@@ -46,7 +46,7 @@ MainWindow::MainWindow(QString recording)
     , m_editor(new EditorDock(this))
     , m_baseline(new BaselineBox)
     , m_export(new ExportMenu(m_results, this))
-    , m_library(new Library(m_results, this))
+    , m_stored(new StoredResults(m_results, this))
     , m_runner(new Runner(m_questions, this))
     , m_state(plainLabel())
 {
@@ -71,8 +71,8 @@ void MainWindow::connectParts()
     const auto tell = [this](const QString& message) { statusBar()->showMessage(message, statusMilliseconds); };
     connect(m_notices, &Notices::editRequested, this, &MainWindow::edit);
     connect(m_results, &ResultsPane::shown, this, &MainWindow::enableActions);
-    connect(m_results, &ResultsPane::openRunRequested, m_library, &Library::open);
-    connect(m_results, &ResultsPane::compareRunsRequested, m_library, &Library::compare);
+    connect(m_results, &ResultsPane::openRunRequested, m_stored, &StoredResults::open);
+    connect(m_results, &ResultsPane::compareRunsRequested, m_stored, &StoredResults::compare);
     connect(m_projects, &ProjectsDock::loaded, this, &MainWindow::showProject);
     connect(m_projects, &ProjectsDock::ticksChanged, this, &MainWindow::renewWatch);
     connect(m_projects, &ProjectsDock::openRequested, this, &MainWindow::open);
@@ -82,21 +82,21 @@ void MainWindow::connectParts()
     connect(&m_machines->model(), &MachineModel::dataChanged, this, &MainWindow::showState);
     connect(&m_machines->rentals(), &RentalsPanel::told, this, [this](const QString& message) { m_notices->tell(Tone::Plain, message); });
     connect(&m_machines->rentals(), &RentalsPanel::alarmed, m_notices, &Notices::alarm);
-    connect(m_runs, &RunsDock::openRequested, m_library, &Library::open);
-    connect(m_runs, &RunsDock::compareRequested, m_library, &Library::compare);
-    connect(m_runs, &RunsDock::deleteRequested, m_library, &Library::askToDeleteBaseline);
+    connect(m_runs, &RunsDock::openRequested, m_stored, &StoredResults::open);
+    connect(m_runs, &RunsDock::compareRequested, m_stored, &StoredResults::compare);
+    connect(m_runs, &RunsDock::deleteRequested, m_stored, &StoredResults::askToDeleteBaseline);
     connect(m_runs, &RunsDock::failed, this, &MainWindow::fail);
     connect(m_export, &ExportMenu::told, this, tell);
     connect(m_export, &ExportMenu::failed, this, &MainWindow::fail);
-    connect(m_library, &Library::failed, this, &MainWindow::fail);
-    connect(m_library, &Library::baselineSaved, this, [this, tell](const QString& name, size_t rows, const QStringList& leftOut) {
+    connect(m_stored, &StoredResults::failed, this, &MainWindow::fail);
+    connect(m_stored, &StoredResults::baselineSaved, this, [this, tell](const QString& name, size_t rows, const QStringList& leftOut) {
         m_baseline->choose({.saved = name});
         m_runs->refresh();
         tell(text("Saved {} as the baseline {}. The next run is compared with it.", counted(static_cast<qsizetype>(rows), "row"), name));
         if (!leftOut.isEmpty())
             m_notices->tell(Tone::Doubtful, "Left out of the baseline:\n" + leftOut.join('\n'));
     });
-    connect(m_library, &Library::baselineDeleted, this, [this, tell](const QString& name) {
+    connect(m_stored, &StoredResults::baselineDeleted, this, [this, tell](const QString& name) {
         m_baseline->choose(m_baseline->choice().saved == name ? BaselineChoice() : m_baseline->choice());
         m_runs->refresh();
         tell(text("Deleted the baseline {}. It stays in the history.", name));
@@ -122,7 +122,7 @@ void MainWindow::open(const QString& path)
     else if (isProject(file) && file != QFileInfo(inventoryPath()))
         openProject(file.isDir() ? ProjectsDock::fileFor(path) : file.absoluteFilePath());
     else if (file.suffix().toLower() == "json")
-        m_library->open(file.absoluteFilePath());
+        m_stored->open(file.absoluteFilePath());
     else if (backendOfFile(path))
         addKernel(file.absoluteFilePath());
     else
@@ -142,8 +142,8 @@ void MainWindow::openProject(const QString& file)
         m_notices->clear();
         m_baseline->setProject(file);
         m_runs->setProject(folder);
-        m_library->setProject(folder);
-        m_library->openLatest();
+        m_stored->setProject(folder);
+        m_stored->openLatest();
         setWindowTitle(text("{} — gpuci-app", folder.dirName()));
     }
     m_projects->open(file);

@@ -14,7 +14,7 @@ namespace gpuci::views {
 class BaselineBox;
 class EditorDock;
 class ExportMenu;
-class Library;
+class StoredResults;
 class MachinesDock;
 class Notices;
 class ProgressDock;
@@ -79,6 +79,7 @@ private:
     void showProfiled(const Run& profiled, const ProfiledRun& toShow);
     /// Errors on their lines, and what machines cost.
     void showTrouble(const Run& ended);
+    void showRents(const std::vector<Rent>& rents);
     void showState();
 
     QString m_recording;
@@ -92,7 +93,7 @@ private:
     EditorDock* m_editor;
     BaselineBox* m_baseline;
     ExportMenu* m_export;
-    Library* m_library;
+    StoredResults* m_stored;
     Runner* m_runner;
     QLabel* m_state;
     QPushButton* m_runButton = nullptr;

@@ -7,7 +7,7 @@
 #include "views/results/results_pane.h"
 #include "views/runs/baseline_box.h"
 #include "views/runs/export_menu.h"
-#include "views/runs/library.h"
+#include "views/runs/stored_results.h"
 #include "views/theme/icons.h"
 #include "views/window/main_window.h"
 
@@ -63,7 +63,7 @@ void MainWindow::createMenus()
     help->addAction(makeAction(this, {"openExamples", "Open the &Examples"}, [this] { openExamples(); }));
     if (QFileInfo::exists(m_recording))
         help->addAction(makeAction(
-            this, {"openRecorded", "Open Their Run &Recorded on an H100 and an H200"}, [this] { m_library->openRecorded(m_recording); }));
+            this, {"openRecorded", "Open Their Run &Recorded on an H100 and an H200"}, [this] { m_stored->openRecorded(m_recording); }));
     help->addAction(makeAction(this, {"about", "&About gpuci-app"}, [this] { showAbout(this); }));
 }
 
@@ -81,8 +81,8 @@ void MainWindow::createFileMenu()
         makeAction(this, {"editFile", "E&dit a File…"}, choose("Edit a File", {}, [this](const QString& path) { edit({path}); })));
     file->addActions(m_editor->menuActions());
     file->addSeparator();
-    file->addAction(makeAction(this, {"compareFiles", "Compare &Two Results…"}, [this] { m_library->chooseFilesToCompare(); }));
-    file->addAction(makeAction(this, {"import", "&Import NVBench or Google Benchmark…"}, [this] { m_library->chooseFilesToImport(); }));
+    file->addAction(makeAction(this, {"compareFiles", "Compare &Two Results…"}, [this] { m_stored->chooseFilesToCompare(); }));
+    file->addAction(makeAction(this, {"import", "&Import NVBench or Google Benchmark…"}, [this] { m_stored->chooseFilesToImport(); }));
     file->addMenu(m_export);
     file->addSeparator();
     file->addAction(makeAction(this, {"quit", "&Quit", {}, Qt::CTRL | Qt::Key_Q}, [this] { close(); }));

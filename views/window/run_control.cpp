@@ -1,7 +1,7 @@
 // The main window's part in a run: what to ask the runner for, and where its news goes.
 
+#include "core/format/wording.h"
 #include "core/result/outcome.h"
-#include "core/words/wording.h"
 #include "remote/cloud/quote.h"
 #include "views/common/widgets.h"
 #include "views/editor/editor_dock.h"
@@ -11,8 +11,8 @@
 #include "views/running/progress_dock.h"
 #include "views/running/settings_dialog.h"
 #include "views/runs/baseline_box.h"
-#include "views/runs/library.h"
 #include "views/runs/runs_dock.h"
+#include "views/runs/stored_results.h"
 #include "views/theme/empty_state.h"
 #include "views/theme/icons.h"
 #include "views/window/main_window.h"
@@ -57,7 +57,7 @@ void MainWindow::createRunActions()
         [this] { openDialog(settingsDialog(m_projects->file(), this)); });
     m_saveBaseline = makeAction(this, {"saveBaseline", "Save as &Baseline…", icon("baseline"), Qt::CTRL | Qt::Key_B}, [this] {
         const QString chosen = m_baseline->choice().saved;
-        m_library->askToSaveBaseline(chosen.isEmpty() || chosen.contains('/') ? "main" : chosen);
+        m_stored->askToSaveBaseline(chosen.isEmpty() || chosen.contains('/') ? "main" : chosen);
     });
 
     m_runButton = m_results->emptyState()->addButton("Run");
@@ -67,7 +67,7 @@ void MainWindow::createRunActions()
     m_recordingButton->setObjectName("seeRecorded");
     m_recordingButton->hide();
     connect(m_runButton, &QPushButton::clicked, m_run, &QAction::trigger);
-    connect(m_recordingButton, &QPushButton::clicked, this, [this] { m_library->openRecorded(m_recording); });
+    connect(m_recordingButton, &QPushButton::clicked, this, [this] { m_stored->openRecorded(m_recording); });
 }
 
 void MainWindow::connectRunner()
@@ -76,6 +76,7 @@ void MainWindow::connectRunner()
     connect(m_runner, &Runner::progressed, m_progress, &ProgressDock::showProgress);
     connect(m_runner, &Runner::logged, m_progress, &ProgressDock::log);
     connect(m_runner, &Runner::finished, this, &MainWindow::showFinished);
+    connect(m_runner, &Runner::billed, this, &MainWindow::showRents);
     connect(m_runner, &Runner::filesChanged, this, [this] { run(Runner::Scope::Changed); });
     connect(m_runner, &Runner::profiled, this, &MainWindow::showProfiled);
     connect(m_runner, &Runner::started, this, [this](const Run& header) {
@@ -83,7 +84,7 @@ void MainWindow::connectRunner()
             m_results->beginRun(header);
         m_progress->log({}, header.command);
     });
-    connect(m_runner, &Runner::glimpsed, this, [this](const CaseResult& row) {
+    connect(m_runner, &Runner::firstResult, this, [this](const CaseResult& row) {
         if (!m_profiling)
             m_results->addGlimpse(row);
     });
@@ -201,7 +202,7 @@ void MainWindow::showRunning(bool running)
     m_stopping = false;
     m_profiling = m_profiling && running;
     m_results->setProfiling(m_profiling);
-    m_library->setRunning(running);
+    m_stored->setRunning(running);
     m_projects->setRunning(running);
     m_machines->setRunning(running || m_closing);
     enableActions();
@@ -246,7 +247,12 @@ void MainWindow::showTrouble(const Run& ended)
         const Diagnostic& first = diagnostics.front();
         m_notices->tell(Tone::Bad, Location{QFileInfo(first.file).fileName(), first.line}.describe(first.message), diagnostics);
     }
-    for (const Rent& rent : ended.rents) {
+    showRents(ended.rents);
+}
+
+void MainWindow::showRents(const std::vector<Rent>& rents)
+{
+    for (const Rent& rent : rents) {
         m_progress->log(rent.target, text("cost {}", remote::dollars(rent.dollars())));
         if (!rent.problem.isEmpty()) {
             m_notices->alarm(rent.problem);

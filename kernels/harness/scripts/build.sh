@@ -18,35 +18,22 @@ in_parallel() {
   wait
 }
 
+# shellcheck disable=SC2086 # the flags are several words
 compile_harness_file() {
-  case $backend in
-  cuda) set -- "$1" -Icupti/include ;;
-  hip) set -- "$1" -DGPUCI_HIP -x c++ -D__HIP_PLATFORM_AMD__ ;;
-  opencl) set -- "$1" -Ikhronos ;;
-  esac
-  file=$1
-  shift
-  "$compiler" -std=c++17 -O2 "$@" -c "$file" -o "objects/$(basename "$file" .cpp).o" >>log 2>&1 || true >failed
+  "$compiler" -std=c++17 -O2 $harness_flags -c "$1" -o "objects/$(basename "$1" .cpp).o" >>log 2>&1 || true >failed
 }
 
-link_harness() {
-  case $backend in
-  cuda) "$compiler" "$@" -lcuda -ldl -lpthread ;;
-  hip) "$compiler" "$@" -ldl -lpthread ;;
-  opencl) if [ "$(uname)" = Darwin ]; then "$compiler" "$@" -framework OpenCL; else "$compiler" "$@" -l:libOpenCL.so.1 -ldl -lpthread; fi ;;
-  esac
+# compile_harness_with FLAGS FILE...: the back end's own files, and those that all share.
+compile_harness_with() {
+  harness_flags=$1
+  shift
+  in_parallel compile_harness_file "$@" ./*.cpp
 }
 
 build_harness() (
   use_toolchain "$1"
-  tell backend "$1"
   cp -R "$cache/$harness_sources" "harness.$1" && cd "harness.$1" && mkdir objects || exit
-  case $1 in
-  cuda) ln -s "$toolkit/extras/CUPTI" cupti && set -- devices/stream_device.cpp devices/cuda.cpp devices/cupti.cpp ;;
-  hip) set -- devices/stream_device.cpp devices/hip.cpp ;;
-  opencl) set -- devices/opencl*.cpp ;;
-  esac
-  in_parallel compile_harness_file "$@" ./*.cpp
+  compile_harness
   if [ ! -e failed ] && link_harness objects/*.o -o harness >>log 2>&1; then
     rm objects/main.o
     cd .. && keep "harness.$backend" "$harness"
@@ -65,11 +52,7 @@ compile() {
     word=${word#@}
     case ${word#*=} in /*) if [ -f "${word#*=}" ]; then printf '%s\n' "${word#*=}" >>inputs; fi ;; esac
   done
-  case $backend in
-  cuda) "$compiler" "$@" "-arch=$arch" ;;
-  hip) "$compiler" "$@" "--offload-arch=$arch" ;;
-  opencl) "$compiler" "$@" ;;
-  esac
+  run_compiler "$@"
 }
 
 # list_headers FILE: a name that leads nowhere was misread.
@@ -92,9 +75,8 @@ list_dependencies() {
 
 # preprocess FILE FLAG...: prints what becomes of the user's own files.
 preprocess() {
-  if [ "$backend" = hip ]; then set -- "$@" --cuda-device-only; fi
   true >headers
-  compile "$@" -E -o preprocessed && awk '
+  preprocess_device "$@" -o preprocessed && awk '
     /^# [0-9]+ "/ {
       ours = /"(\.\/)?gpuci_(root|include)/
       if (sub(/" 1( [34])*$/, "") && sub(/^# [0-9]+ "/, "") && !/^</ && !seen[$0]++) { gsub(/\\"/, "\""); print >"headers" }
@@ -116,28 +98,10 @@ make_tokens() {
   preprocess main.* "$@" >product
 }
 
-# nvcc's own -MD would preprocess the file a second time.
-make_kernels() {
-  case $backend in
-  cuda) compile "$@" -cubin -Xptxas -v -Xcompiler -MD,-MF,main.d main.cu -o module ;;
-  hip) compile "$@" --genco --no-gpu-bundle-output -Rpass-analysis=kernel-resource-usage -MD -MF main.d main.hip -o module ;;
-  opencl)
-    "$cache/$harness/harness" build "$device" main.cl "$*" module 3>product || return
-    mv module.inputs inputs 2>/dev/null || unlisted
-    return
-    ;;
-  esac && list_dependencies main.d && ln -s module product
-}
-
 make_objects() {
-  case $backend in
-  cuda) set -- "$@" -Xcompiler -fPIC -Xcompiler -fvisibility=hidden -Xptxas -v ;;
-  hip) set -- "$@" -fPIC -fvisibility=hidden -Rpass-analysis=kernel-resource-usage ;;
-  opencl) set -- "$@" -fPIC -fvisibility=hidden ;;
-  esac
   for file in main.* extra*.*; do
     if [ ! -e "$file" ]; then continue; fi
-    compile "$@" -c -MD -MF "${file%.*}.d" "$file" -o "${file%.*}.o" || return
+    compile_object "$@" -c -MD -MF "${file%.*}.d" "$file" -o "${file%.*}.o" || return
     list_dependencies "${file%.*}.d"
     # hipcc names only the headers of its pass for the host.
     case $file in *.hip) preprocess "$file" "$@" >/dev/null 2>&1 || unlisted ;; esac
@@ -151,24 +115,7 @@ make_library() {
 
 make_program() {
   ln -s "$cache/$harness/objects" gpuci_objects
-  if [ "$backend" = cuda ]; then set -- "$@" -lcuda; fi
-  make_objects "$@" && link_module ./*.o gpuci_objects/*.o "$@" -ldl -lpthread
-}
-
-# The generated code as text. Without nvdisasm, PTX is the nearest there is; of OpenCL drivers, only NVIDIA's shows any.
-make_listing() {
-  case $backend in
-  cuda) if disassembler=$(find_disassembler); then
-    compile "$@" -cubin -MD -MF main.d main.cu -o module && "$disassembler" -c module >product
-  else
-    compile "$@" -ptx -MD -MF main.d main.cu -o product
-  fi ;;
-  hip) compile "$@" --cuda-device-only -S -MD -MF main.d main.hip -o product ;;
-  opencl)
-    make_kernels "$@" && if grep -q '\.entry ' module; then cp module product; else true >product; fi
-    return
-    ;;
-  esac && list_dependencies main.d
+  make_objects "$@" && link_program ./*.o gpuci_objects/*.o "$@" -ldl -lpthread
 }
 
 # A shared library can be a gigabyte, and none of it is copied into the unit, so its size and date will do.
@@ -231,11 +178,11 @@ build_units() (
     status=cached
     if [ -e "built/$unit.status" ]; then read -r status <"built/$unit.status"; fi
     if [ ! -d "built/$unit" ] || [ -z "$status" ]; then exit 1; fi
-    tell "status.$unit" "$status"
+    send_exit "status.$unit" "$status"
     send_log "log.$unit" "built/$unit/log"
     if [ "$status" != 0 ] && [ "$status" != cached ]; then continue; fi
     read -r checksum <"built/$unit/checksum"
-    tell "inputs.$unit" "$toolchain $checksum"
+    send_message "inputs.$unit" "$toolchain $checksum"
     send_file "product.$unit" <"built/$unit/product"
   done
 )

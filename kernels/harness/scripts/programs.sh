@@ -31,7 +31,7 @@ await() {
 # shellcheck disable=SC2046,SC2094
 run_step() {
   if [ ! -p output.pipe ]; then mkfifo output.pipe errors.pipe || exit; fi
-  tell file output
+  send_message file output
   LC_ALL=C base64 <output.pipe >&3 &
   readers=$! mark=$id.$!. errors=output.pipe
   if [ "$4" = apart ]; then
@@ -41,7 +41,7 @@ run_step() {
 
   if [ "$5" = timed ]; then started=$(clock); fi
   # Over SSH the toolkits are often not on PATH.
-  { cd "$3" && PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:${ROCM_PATH:-/opt/rocm}/bin GPUCI_STEP=$mark \
+  { cd "$3" && PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:${ROCM_PATH:-/opt/rocm}/bin GPUCI_STEP=$mark GPUCI_PROGRAM=$id \
     GPUCI_FOLDER=$job/$3 GPUCI_FAILED=$job/failed.$mark exec sh "$job/$2"; } >output.pipe 2>"$errors" 3>&- &
   if await "$!" "$1"; then status=$awaited; else status=timeout; fi
   if [ "$5" = timed ]; then ended=$(clock); fi
@@ -57,8 +57,8 @@ run_step() {
     rm -f output.pipe errors.pipe # whatever escaped keeps the old ones
     if [ "$status" != timeout ]; then status=lingering; fi
   done
-  tell sent output
-  if [ "$5" = timed ]; then tell clock "$started $ended"; fi
+  send_message sent output
+  if [ "$5" = timed ]; then send_message clock "$started $ended"; fi
   if [ "$status" != 0 ]; then explain_oom_kills >>errors; fi
   if [ -s errors ]; then send_file errors <errors && true >errors; fi
 }
@@ -72,7 +72,7 @@ begin_run() {
   elif [ alive -nt task.began ]; then
     exit 0
   fi
-  [ ! -e "unfinished.$2" ] && tell starting "$1"
+  [ ! -e "unfinished.$2" ] && send_message starting "$1"
 }
 
 # succeeded CASE STATUS...: whether the step ended with one of these.
@@ -97,14 +97,14 @@ send_matching() (
     IFS=
     find -H ./$glob -type f 2>/dev/null
   done | sort -u | head -n 1000 | while IFS= read -r found; do
-    if [ "$(find -H "$found" -size +524288)" ]; then tell too-large "${found#./}"; else send_written "$kind ${found#./}" "$found"; fi
+    if [ "$(find -H "$found" -size +524288)" ]; then send_message too-large "${found#./}"; else send_written "$kind ${found#./}" "$found"; fi
   done
 )
 
 # link_data LINK PATH
 link_data() {
-  if [ ! -e "$2" ]; then tell problem "the host has no $2, which data names" && exit 0; fi
-  if [ -e "$1" ]; then tell problem "data and files both give ${1##*/}. Rename one of them." && exit 0; fi
+  if [ ! -e "$2" ]; then send_message problem "the host has no $2, which data names" && exit 0; fi
+  if [ -e "$1" ]; then send_message problem "data and files both give ${1##*/}. Rename one of them." && exit 0; fi
   mkdir -p "${1%/*}" && ln -s "$2" "$1"
 }
 
@@ -134,28 +134,28 @@ list_gpus() {
   if command -v nvidia-smi >/dev/null; then
     limit 30 nvidia-smi --query-gpu=uuid,name,driver_version --format=csv,noheader >gpus 2>/dev/null
     while read -r gpu; do
-      case $gpu in GPU-*) tell nvidia "$gpu" && nvidia=yes ;; esac
+      case $gpu in GPU-*) send_message nvidia "$gpu" && nvidia=yes ;; esac
     done <gpus
   fi
   for card in /sys/bus/pci/drivers/amdgpu/*:*; do
     if [ -d "$card" ]; then
-      tell amd "GPU-$(cat "$card/unique_id" 2>/dev/null || basename "$card"), $(cat "$card/product_name" 2>/dev/null || echo AMD GPU), amdgpu"
+      send_message amd "GPU-$(cat "$card/unique_id" 2>/dev/null || basename "$card"), $(cat "$card/product_name" 2>/dev/null || echo AMD GPU), amdgpu"
     fi
   done
-  tell visible.nvidia "${CUDA_VISIBLE_DEVICES-all}"
-  tell visible.amd "${HIP_VISIBLE_DEVICES-${ROCR_VISIBLE_DEVICES-all}}"
+  send_message visible.nvidia "${CUDA_VISIBLE_DEVICES-all}"
+  send_message visible.amd "${HIP_VISIBLE_DEVICES-${ROCR_VISIBLE_DEVICES-all}}"
   if [ "${nvidia-}" = yes ]; then
     # Older drivers refuse the whole query if it names this field.
     limit 30 nvidia-smi --query-gpu=uuid,compute_cap --format=csv,noheader >gpus 2>/dev/null
     while read -r uuid capability; do
-      case $capability in [0-9]*.[0-9]) tell capability "$uuid $capability" ;; esac
+      case $capability in [0-9]*.[0-9]) send_message capability "$uuid $capability" ;; esac
     done <gpus
   fi
   if command -v system_profiler >/dev/null; then describe_mac; fi
-  tell cpu "$(sysctl -n machdep.cpu.brand_string 2>/dev/null || sed -n 's/^model name[^:]*: //p' /proc/cpuinfo | head -n 1)"
+  send_message cpu "$(sysctl -n machdep.cpu.brand_string 2>/dev/null || sed -n 's/^model name[^:]*: //p' /proc/cpuinfo | head -n 1)"
 }
 
 # count_gpu_users UUID: between our own runs, any process on the card is someone else's.
 count_gpu_users() {
-  tell foreign "$(nvidia-smi --query-compute-apps=gpu_uuid --format=csv,noheader 2>/dev/null | grep -c "$1")"
+  send_message foreign "$(nvidia-smi --query-compute-apps=gpu_uuid --format=csv,noheader 2>/dev/null | grep -c "$1")"
 }

@@ -41,10 +41,20 @@ measure_by_standby() {
   if give_orders standing.* "$@"; then exit "$status"; fi
 }
 
-# Leaves a job's folder as its survey left it, for another run.
+# Leaves a job as its survey left it, for another request. Programs may have left processes behind.
+# shellcheck disable=SC2046
 start_over() {
   dismiss_standby
-  rm -rf built units ./*.claimed unfinished.* schedule.*
+  if [ -e work.0 ]; then
+    end_trees $(marked_processes "GPUCI_PROGRAM=$id")
+    chmod -R u+w work.*
+  fi
+  rm -rf built units ./*.claimed unfinished.* schedule.* work.* failed.* ./*.pipe
+}
+
+# send_exit KEY STATUS: for a status that `limit` gave.
+send_exit() {
+  if [ "$2" = 124 ]; then send_message "$1" timeout; else send_message "$1" "$2"; fi
 }
 
 # Python gpuci starts a program in the login folder, so its relative paths lead from there.
@@ -55,12 +65,11 @@ start_in_home() {
 # run_timed_blocks SCHEDULE PROGRAM SECONDS CASE: a program that uses the GPUCI macros.
 run_timed_blocks() {
   if [ -e "unfinished.$4" ]; then return; fi
-  tell starting "$4"
+  send_message starting "$4"
   export GPUCI_SCHEDULE="$job/$1"
   limit "$3" start_in_home "$job/$2" >output 2>&1
   status=$?
-  if [ "$status" -eq 124 ]; then status=timeout; fi
   send_log output output
-  tell exit "$status"
+  send_exit exit "$status"
   if [ "$status" != 0 ]; then true >"unfinished.$4"; fi
 }

@@ -1,12 +1,12 @@
 # shellcheck shell=sh disable=SC2154
-# Runs a case under one of NVIDIA's tools. Each tells "no-tool", or sends "log" and "output" and tells "exit".
+# Runs a case under one of NVIDIA's tools. Each sends the message "no-tool", or the files "log" and "output" and then "exit".
 
 # find_tool NAME CHOSEN: sets $tool.
 find_tool() {
   if first_program "$2" "$toolkit/bin/$1" "$1" "/usr/local/cuda/bin/$1" /opt/nvidia/nsight-compute/*/"$1"; then
     tool=$compiler
   else
-    tell no-tool
+    send_message no-tool
     return 1
   fi
 }
@@ -20,7 +20,7 @@ run_tool() {
   status=$?
   send_log log tool.log
   send_log output output
-  tell exit "$status"
+  send_exit exit "$status"
   return "$status"
 }
 

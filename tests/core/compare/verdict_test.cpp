@@ -1,9 +1,9 @@
 #include "core/compare/calibration.h"
-#include "core/compare/doubts.h"
+#include "core/compare/quality.h"
 #include "core/compare/ranking.h"
-#include "core/compare/trend.h"
-#include "core/engine/measuring.h"
+#include "core/engine/scheduler.h"
 #include "core/stats/change_points.h"
+#include "core/summary/level_shifts.h"
 #include "tests/core/compare/scripted_rows.h"
 #include "tests/support/sandbox.h"
 
@@ -63,7 +63,7 @@ CaseResult variant(const QString& name, const Samples& processes)
 {
     CaseResult row = scriptedRow("gemm", processes);
     row.params = {{"variant", name}};
-    row.yardstick = "a";
+    row.relativeTo = "a";
     return row;
 }
 
@@ -233,7 +233,7 @@ private Q_SLOTS:
             QCOMPARE_LT(std::abs(changeOf(found)), 0.005);
             QCOMPARE(found.verdict, Verdict::Same);
             QCOMPARE(judge(sides[1], sides[0], {.paired = true}).verdict, Verdict::Same);
-            VERIFY_CONTAINS(doubtsAbout(scriptedRow("k", sides[0])).join(' '), "drift");
+            VERIFY_CONTAINS(qualityWarnings(scriptedRow("k", sides[0])).join(' '), "drift");
         }
     }
 
@@ -245,8 +245,8 @@ private Q_SLOTS:
                 values.push_back((i < slow ? 85e-3 : 40e-3) * (1 + (i % 3 * 0.001)));
             return values;
         };
-        VERIFY_CONTAINS(doubtsAbout(scriptedRow("k", mix(2, 5))).join(' '), "two modes");
-        QVERIFY(doubtsAbout(scriptedRow("k", steady(1))).isEmpty());
+        VERIFY_CONTAINS(qualityWarnings(scriptedRow("k", mix(2, 5))).join(' '), "two modes");
+        QVERIFY(qualityWarnings(scriptedRow("k", steady(1))).isEmpty());
         const Comparison found = judge(mix(2, 20), mix(18, 20));
         QCOMPARE(found.verdict, Verdict::Inconclusive);
         VERIFY_CONTAINS(found.reason, "two modes");
@@ -256,7 +256,7 @@ private Q_SLOTS:
     {
         CaseResult after = scriptedRow("k", steady(2));
         after.conditions.emplace_back().throttling = QStringList{"power"};
-        VERIFY_CONTAINS(doubtsAbout(after).join(' '), "throttled by power");
+        VERIFY_CONTAINS(qualityWarnings(after).join(' '), "throttled by power");
         after.conditions[0].foreignProcesses = 1;
         VERIFY_CONTAINS(judge(scriptedRow("k", steady(1)), after).reason, "other processes");
     }

@@ -80,6 +80,45 @@ private Q_SLOTS:
         QCOMPARE(user.fleet()->left(), 0);
     }
 
+    void threeRequestsRentOnce()
+    {
+        CloudSandbox user;
+        user.fleet()->bootLooks = 0;
+        user.write("say.sh", "echo 0");
+        user.project({"runpod"}, {}, "[{name: a, files: [say.sh], run: 'sh say.sh >>~/said; sleep 600 >/dev/null 2>&1 &'}]");
+        Watching watch(user);
+        VERIFY_CONTAINS(watch.nextRun(), "1 passed");
+        for (const char* script : {"echo 10", "echo 200"}) {
+            user.write("say.sh", script);
+            VERIFY_CONTAINS(watch.nextRun(), "1 passed");
+        }
+        QCOMPARE(contentOf(user.sshd.home("said")).simplified(), "0 10 200");
+        QCOMPARE(user.fleet()->made().size(), 1);
+        QCOMPARE(user.fleet()->left(), 1);
+
+        const Finished ended = watch.interrupt();
+        COMPARE_EXIT(ended, 130);
+        VERIFY_CONTAINS(ended.text, "$0.40");
+        QCOMPARE(user.fleet()->left(), 0);
+        QVERIFY(user.ledger().isEmpty());
+        QVERIFY(eventually([&] { return user.sshd.processes().empty(); }));
+    }
+
+    void aChangedOrderEndsTheHeldMachine()
+    {
+        CloudSandbox user;
+        user.fleet()->bootLooks = 0;
+        user.project({"runpod"});
+        Watching watch(user);
+        VERIFY_CONTAINS(watch.nextRun(), "1 passed");
+        user.project({"runpod"}, "max_price: 0.5");
+        VERIFY_CONTAINS(watch.nextRun(), "1 passed");
+        QCOMPARE(user.fleet()->made().size(), 2);
+        QCOMPARE(user.fleet()->left(), 1);
+        COMPARE_EXIT(watch.interrupt(), 130);
+        QCOMPARE(user.fleet()->left(), 0);
+    }
+
     void terminatesOnFailureAndTimeout()
     {
         CloudSandbox user;
@@ -210,3 +249,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(CloudTest)
 #include "cloud_test.moc"
+#include "tests/support/watching.h"

@@ -1,6 +1,6 @@
 // The whole program on real kernels, through OpenCL on the CPU.
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "tests/support/sandbox.h"
 
 using namespace gpuci;

@@ -1,6 +1,6 @@
 // What the engine does ahead of time: opening the device during the build, and keeping links between runs.
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "tests/support/scripted_gpus.h"
 #include "tests/support/sshd.h"
 
@@ -17,7 +17,7 @@ public:
     HeldCompiler()
     {
         environment.insert("SCRIPTED_SHARABLE", "1");
-        environment.insert("CUDA_VISIBLE_DEVICES", "0"); // keeps what the host recalls apart from other tests'
+        environment.insert("CUDA_VISIBLE_DEVICES", "0");
         environment.insert("SCRIPTED_LOG", path("log"));
         environment.insert("HOLD_UNTIL", path("go"));
         // One path for all tests, since the host's cache goes by it.
@@ -113,21 +113,6 @@ private Q_SLOTS:
         box.write("k.cu", "broken");
         COMPARE_EXIT(box.judge({}), 1);
         QVERIFY(!box.holdsDevice());
-    }
-
-    void aRecalledDeviceIsNeverTrusted()
-    {
-        if (QString(GPUCI_NVCC).isEmpty())
-            SKIP_OUTSIDE_CI("there is no nvcc");
-        ScriptedGpus box;
-        box.environment.insert("CUDA_VISIBLE_DEVICES", "1"); // the host recalls by this, and no other test has it
-        for (const char* sharable : {"0", "1", "1", "0"}) {
-            box.environment.insert("SCRIPTED_SHARABLE", sharable); // which changes the card's memory
-            const Finished done = box.test();
-            COMPARE_EXIT(done, 0);
-            QCOMPARE(done.run.results.size(), 1U);
-            QCOMPARE(done.row("k").device.memoryBytes, (*sharable == '1' ? 32 : 4) * 0x1p30);
-        }
     }
 
     void aHeaderOfTheHostsIsPartOfTheBuild()

@@ -2,7 +2,7 @@
 
 #include "core/import/import.h"
 
-#include "core/project/input_error.h"
+#include "core/text/input_error.h"
 #include "tests/support/sandbox.h"
 
 #include <QJsonArray>

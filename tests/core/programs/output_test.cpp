@@ -1,9 +1,9 @@
 // Reading a program's output: numbers, patterns, golden files and the log that is kept.
 
-#include "core/programs/inspection.h"
-#include "core/programs/rows.h"
+#include "core/programs/output/inspection.h"
+#include "core/programs/output/rows.h"
+#include "core/programs/settings/quantity.h"
 #include "core/project/project.h"
-#include "core/project/quantity.h"
 #include "tests/support/sandbox.h"
 
 #include <rapidcheck.h>
@@ -13,7 +13,7 @@ using namespace gpuci;
 namespace {
 
 /// What a program with these keys comes to, if it prints `output` in pieces of that size.
-Findings inspect(const QString& keys, const QByteArray& output, const QByteArray& golden = {}, qsizetype piece = 57)
+ProcessOutput inspect(const QString& keys, const QByteArray& output, const QByteArray& golden = {}, qsizetype piece = 57)
 {
     const Project project = Project::read(parseYaml(text("benchmarks: [{{name: a, run: x, {}}}]", keys).toUtf8(), "gpuci.yml"), {});
     const ProgramSpec& program = *project.benchmarks.front().variants.front().program;
@@ -25,13 +25,13 @@ Findings inspect(const QString& keys, const QByteArray& output, const QByteArray
     return inspection.finish(1);
 }
 
-QString summary(const Findings& findings)
+QString summary(const ProcessOutput& found)
 {
     QStringList rows;
-    for (const CaseResult& row : findings.rows)
+    for (const CaseResult& row : found.rows)
         for (const Metric& metric : row.metrics)
             rows << text("{} {:g} {}", describe(row.params), metric.value(), metric.unit).trimmed();
-    return findings.status == Status::Pass ? rows.join("; ") : text("{}: {}", nameOf(findings.status), findings.problem);
+    return found.status == Status::Pass ? rows.join("; ") : text("{}: {}", nameOf(found.status), found.problem);
 }
 
 } // namespace
@@ -183,16 +183,16 @@ private Q_SLOTS:
             const QStringList endings{"", ".", ", 3 runs", " in total"};
             const QString line = "got " + pick(layouts).arg(numberText(value), from.unit) + pick(endings);
             RC_LOG() << line.toStdString() << " in " << to.unit;
-            const Findings findings =
+            const ProcessOutput found =
                 inspect(text("metrics: [{{name: m, pattern: 'got \\(?([0-9.]+)', unit: {}}}]", to.unit), line.toUtf8());
             if (&family != &other) {
                 RC_PRE(&family != &families.front() || !to.reciprocal); // a bare time may leave out what it is for
-                RC_ASSERT(findings.status == Status::RuntimeError);
+                RC_ASSERT(found.status == Status::RuntimeError);
                 return;
             }
             const double amount = std::pow(value * from.size, from.reciprocal == to.reciprocal ? 1 : -1);
-            RC_ASSERT(findings.problem.toStdString() == "");
-            RC_ASSERT(std::abs((findings.rows.at(0).metrics.at(0).value() * to.size / amount) - 1) < 1e-12);
+            RC_ASSERT(found.problem.toStdString() == "");
+            RC_ASSERT(std::abs((found.rows.at(0).metrics.at(0).value() * to.size / amount) - 1) < 1e-12);
         }));
     }
 
@@ -246,9 +246,9 @@ private Q_SLOTS:
 
     void aLaterProcessMayPrintTheReciprocal()
     {
-        Trial trial;
+        CaseRun trial;
         for (const char* output : {"2 it/s", "4 s/it"})
-            QCOMPARE(addFindings(trial, inspect("metrics: [{name: m, pattern: '\\d'}]", output), {}), "");
+            QCOMPARE(addOutput(trial, inspect("metrics: [{name: m, pattern: '\\d'}]", output), {}), "");
         QCOMPARE(trial.rows.at(0).metrics.at(0).processValues(), Samples({2, 0.25}));
     }
 
@@ -335,9 +335,9 @@ private Q_SLOTS:
         QFETCH(QString, output);
         QFETCH(QString, difference);
         for (const QByteArray mark : {"", "\xEF\xBB\xBF"}) {
-            const Findings findings = inspect(text("check: {{golden: g, {}}}", tolerance), output.toUtf8(), mark + expected.toUtf8(), 1);
-            QCOMPARE(findings.status, difference.isEmpty() ? Status::Pass : Status::WrongOutput);
-            VERIFY_CONTAINS(findings.problem, difference);
+            const ProcessOutput found = inspect(text("check: {{golden: g, {}}}", tolerance), output.toUtf8(), mark + expected.toUtf8(), 1);
+            QCOMPARE(found.status, difference.isEmpty() ? Status::Pass : Status::WrongOutput);
+            VERIFY_CONTAINS(found.problem, difference);
         }
     }
 

@@ -1,7 +1,7 @@
 // Program benchmarks, through the real application on this machine.
 
+#include "core/plan/case_subset.h"
 #include "core/plan/listing.h"
-#include "core/plan/portion.h"
 #include "core/result/merge.h"
 #include "core/result/outcome.h"
 #include "core/store/history.h"
@@ -334,14 +334,14 @@ private Q_SLOTS:
             const int tasks = *rc::gen::inRange(1, 4);
             QStringList groups;
             for (int i = 0; i < shards * tasks; ++i) {
-                const Portion portion = Portion(project, Shard{(i / tasks) + 1, shards}).part({(i % tasks) + 1, tasks});
+                const CaseSubset subset = CaseSubset(project, Shard{(i / tasks) + 1, shards}).part({(i % tasks) + 1, tasks});
                 QStringList own;
                 for (const Benchmark& benchmark : project.benchmarks)
                     for (const PlannedCase& planned : planCases(benchmark, {}))
-                        if (portion.holds(planned))
+                        if (subset.holds(planned))
                             own << benchmark.name + *findParameter(planned.shown, "N");
                 own.removeDuplicates();
-                RC_ASSERT(static_cast<size_t>(own.size()) == portion.groups());
+                RC_ASSERT(static_cast<size_t>(own.size()) == subset.groups());
                 groups << own;
             }
             groups.sort();

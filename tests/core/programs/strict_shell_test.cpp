@@ -1,6 +1,6 @@
 // A failure anywhere in `run` fails the case.
 
-#include "core/programs/strict_shell.h"
+#include "core/host/strict_shell.h"
 #include "core/project/shell_script.h"
 #include "tests/support/repository.h"
 

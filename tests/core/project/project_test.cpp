@@ -1,5 +1,5 @@
-#include "core/build/declarations.h"
-#include "core/plan/cases.h"
+#include "core/kernels/build/declarations.h"
+#include "core/plan/plan.h"
 #include "tests/support/sandbox.h"
 
 #include <rapidcheck.h>
@@ -16,7 +16,7 @@ Project read(const QByteArray& yaml)
 QString errorIn(const QByteArray& yaml)
 {
     try {
-        countCases(read(yaml));
+        const Plan plan(read(yaml));
         return "no error";
     } catch (const InputError& error) {
         return error.what();
@@ -81,7 +81,7 @@ private Q_SLOTS:
     {
         const Project project = read("x-base: &base {source: a.cu, cache: warm, block: 1}\nbenchmarks: [{<<: *base, source: b.cl}]");
         QCOMPARE(project.benchmarks[0].variants[0].backend, Backend::OpenCl);
-        QVERIFY(!project.benchmarks[0].variants[0].cold);
+        QVERIFY(!kernelOf(project.benchmarks[0].variants[0]).cold);
         QVERIFY(project.warnings.isEmpty());
     }
 
@@ -202,4 +202,5 @@ private Q_SLOTS:
 };
 
 QTEST_GUILESS_MAIN(ProjectTest)
+#include "core/kernels/settings/kernel_spec.h"
 #include "project_test.moc"

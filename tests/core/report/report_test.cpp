@@ -2,9 +2,9 @@
 
 #include "core/report/report.h"
 
+#include "core/format/units.h"
 #include "core/result/outcome.h"
 #include "core/result/result_json.h"
-#include "core/words/units.h"
 #include "tests/core/report/scripted_runs.h"
 #include "tests/support/sandbox.h"
 

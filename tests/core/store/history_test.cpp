@@ -1,7 +1,7 @@
-#include "core/project/input_error.h"
 #include "core/result/result_json.h"
 #include "core/store/examples.h"
 #include "core/store/history.h"
+#include "core/text/input_error.h"
 #include "tests/core/compare/scripted_rows.h"
 #include "tests/support/sandbox.h"
 

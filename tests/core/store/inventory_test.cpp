@@ -1,6 +1,6 @@
 // Edits to YAML files that people also write by hand.
 
-#include "core/engine/draft.h"
+#include "core/request/draft.h"
 #include "core/store/inventory.h"
 #include "core/store/yaml_list.h"
 #include "tests/support/sandbox.h"

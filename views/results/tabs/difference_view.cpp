@@ -47,9 +47,9 @@ void DifferenceView::refresh(bool rebuild)
 
 void DifferenceView::showSource()
 {
-    const Digest& digest = *selection().digest();
-    const std::optional<ComparisonSummary>& comparison = digest.run().comparison;
-    if (!digest.outcome()) {
+    const Summary& summary = *selection().summary();
+    const std::optional<ComparisonSummary>& comparison = summary.run().comparison;
+    if (!summary.outcome()) {
         showNothing("No difference yet", "It comes when the run ends.");
     } else if (!comparison) {
         showNothing("This run was not compared with anything",
@@ -116,7 +116,7 @@ void DifferenceView::align(const QString& subject, bool alone, const std::functi
         return;
     }
     constexpr int everything = 1 << 28;
-    const std::optional<ComparisonSummary>& comparison = selection().digest()->run().comparison;
+    const std::optional<ComparisonSummary>& comparison = selection().summary()->run().comparison;
     const QString before = alone                        ? QString()
         : comparison && !comparison->baseline.isEmpty() ? "Baseline: " + comparison->baseline
                                                         : "Baseline";

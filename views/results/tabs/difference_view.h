@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/insight/changes.h"
+#include "core/analysis/changes.h"
 #include "views/common/background.h"
 #include "views/results/view.h"
 

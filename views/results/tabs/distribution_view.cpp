@@ -21,8 +21,8 @@ void DistributionView::refresh(bool /*rebuild*/)
 {
     const Entry& current = selection().current();
     const std::vector<Entry> entries = selection().overlaid(m_allGpus->isChecked());
-    m_allGpus->setEnabled(selection().digest()->gpus().size() > 1 && selection().others().empty());
-    m_baseline->setEnabled(selection().digest()->run().comparison.has_value());
+    m_allGpus->setEnabled(selection().summary()->gpus().size() > 1 && selection().others().empty());
+    m_baseline->setEnabled(selection().summary()->run().comparison.has_value());
     const DistributionOptions options{static_cast<DistributionOptions::Form>(m_form->currentIndex()),
         static_cast<DistributionOptions::Scale>(m_scale->currentIndex()), m_baseline->isChecked(), m_processes->isChecked()};
     draw(entries.empty() ? unmeasured(*current.row) : distributionChart(entries, current, options, look()));

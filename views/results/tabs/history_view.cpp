@@ -48,7 +48,7 @@ void HistoryView::reload(const QString& project)
 void HistoryView::refresh(bool /*rebuild*/)
 {
     const Row* row = selection().current().row;
-    if (const QString wanted = row != nullptr ? row->caseId : QString(); std::exchange(m_asked, wanted) != wanted)
+    if (const QString wanted = row != nullptr ? row->caseId.key() : QString(); std::exchange(m_asked, wanted) != wanted)
         ask(row);
     const qsizetype marked = markedRuns().size();
     m_open->setEnabled(marked == 1);
@@ -94,7 +94,7 @@ void HistoryView::fillRuns()
     const auto column = [this](const QString& heading, Kind kind, std::function<Cell(const RunSummary&)> cell) {
         return Column{heading, kind, [this, cell = std::move(cell)](size_t item) {
                           Cell shown = cell(m_runs[item]);
-                          shown.strong = selection().digest() != nullptr && m_runs[item].id == selection().digest()->run().id;
+                          shown.strong = selection().summary() != nullptr && m_runs[item].id == selection().summary()->run().id;
                           return shown;
                       }};
     };
@@ -123,7 +123,7 @@ Chart HistoryView::chart() const
         return Chart::nothing("No run is open", "Double-click a run below, then choose a case to see its trend.");
 
     std::vector<const Trend*> trends;
-    std::vector<Gpu> gpus = selection().digest()->gpus();
+    std::vector<Gpu> gpus = selection().summary()->gpus();
     // A row that failed has no metric, and older runs recorded only their first.
     const auto same = std::ranges::find(m_trends, current.metricName(), [](const Trend& trend) { return trend.metric().name; });
     for (const Trend& trend : m_trends) {
@@ -143,7 +143,7 @@ Chart HistoryView::chart() const
     const QString metric = trends.front()->metric().name;
     const QStringList marked = markedRuns();
     return historyChart(trends, metric == "time" ? current.row->label : current.row->label + " · " + metric, current.row->gpu,
-        marked.isEmpty() ? QStringList{selection().digest()->run().id} : marked, look());
+        marked.isEmpty() ? QStringList{selection().summary()->run().id} : marked, look());
 }
 
 void HistoryView::click(const QString& id, Qt::KeyboardModifiers modifiers)

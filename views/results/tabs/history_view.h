@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/digest/trends.h"
+#include "core/summary/trends.h"
 #include "views/common/background.h"
 #include "views/results/view.h"
 

@@ -1,6 +1,6 @@
 #include "views/results/tabs/overview.h"
 
-#include "core/words/wording.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 #include "views/plots/distribution_chart.h"
 #include "views/results/table.h"
@@ -66,7 +66,7 @@ void Overview::refresh(bool rebuild)
     if (rebuild)
         fillTable();
     if (!m_syncing) // while rows arrive, the table stays where the user put it
-        showSelection(!rebuild || selection().digest()->outcome());
+        showSelection(!rebuild || selection().summary()->outcome());
     draw(current.figure != nullptr ? distributionChart(selection().overlaid(true), current, {}, look()) : unmeasured(*current.row));
 }
 
@@ -80,19 +80,19 @@ void Overview::forget()
 void Overview::fillTable()
 {
     const QScopedValueRollback syncing(m_syncing, true);
-    const Digest& digest = *selection().digest();
+    const Summary& summary = *selection().summary();
     const QStringList words = m_filter->text().split(' ', Qt::SkipEmptyParts);
-    std::vector<Entry> entries = digest.worstFirst();
+    std::vector<Entry> entries = summary.worstFirst();
     std::erase_if(
         entries, [&](const Entry& each) { return (m_attention->isChecked() && !each.needsAttention()) || !matches(each, words); });
-    const QString all = counted(std::ssize(digest.worstFirst()), "result");
-    m_count->setText(entries.size() < digest.worstFirst().size() ? text("{} of {}", entries.size(), all) : all);
+    const QString all = counted(std::ssize(summary.worstFirst()), "result");
+    m_count->setText(entries.size() < summary.worstFirst().size() ? text("{} of {}", entries.size(), all) : all);
 
-    m_sideBySide->setEnabled(digest.gpus().size() > 1);
-    m_byGpu = m_sideBySide->isChecked() && digest.gpus().size() > 1;
-    m_grid = m_byGpu ? sideBySide(digest, entries) : Grid{std::move(entries)};
+    m_sideBySide->setEnabled(summary.gpus().size() > 1);
+    m_byGpu = m_sideBySide->isChecked() && summary.gpus().size() > 1;
+    m_grid = m_byGpu ? sideBySide(summary, entries) : Grid{std::move(entries)};
     m_table->setSelectionBehavior(m_byGpu ? QTableView::SelectItems : QTableView::SelectRows);
-    m_table->setTable(m_grid.items(), (m_byGpu ? gpuColumns : listColumns)(digest, m_grid, look()));
+    m_table->setTable(m_grid.items(), (m_byGpu ? gpuColumns : listColumns)(summary, m_grid, look()));
 }
 
 Entry Overview::entryAt(const QModelIndex& index) const

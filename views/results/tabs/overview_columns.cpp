@@ -1,7 +1,7 @@
 #include "views/results/tabs/overview_columns.h"
 
-#include "core/words/units.h"
-#include "core/words/wording.h"
+#include "core/format/units.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 #include "views/plots/changes_chart.h"
 
@@ -40,13 +40,13 @@ double throughputOf(const Figure& figure)
 /// What the bars are a share of: the largest in the narrowest group that gives most of them company.
 class Scales {
 public:
-    explicit Scales(const Digest& digest)
+    explicit Scales(const Summary& summary)
     {
         for (const Group group : {Group::Case, Group::Benchmark, Group::Run}) {
             m_group = group;
             m_largest.clear();
             qsizetype bars = 0;
-            for (const Entry& entry : digest.worstFirst()) {
+            for (const Entry& entry : summary.worstFirst()) {
                 if (entry.figure == nullptr)
                     continue;
                 Largest& largest = m_largest[keyOf(entry)];
@@ -78,7 +78,7 @@ private:
     std::pair<QString, QString> keyOf(const Entry& entry) const
     {
         const Row& row = *entry.row;
-        return {m_group == Group::Case        ? row.caseId
+        return {m_group == Group::Case        ? row.caseId.key()
                 : m_group == Group::Benchmark ? row.result->benchmark
                                               : entry.figure->metric->unit,
             entry.metricName()};
@@ -139,7 +139,7 @@ Cell checkCell(const Entry& entry)
 
 Cell nameCell(const Entry& entry, bool withDoubts)
 {
-    const bool doubtful = withDoubts && !entry.row->doubts.isEmpty();
+    const bool doubtful = withDoubts && !entry.row->qualityWarnings.isEmpty();
     return {(doubtful ? toneSign(Tone::Doubtful) + ' ' : QString()) + entry.label(), {},
         doubtful                                           ? Tone::Doubtful
             : entry.row->result->status == Status::Skipped ? Tone::Faint
@@ -161,7 +161,7 @@ QString tipOf(const Entry& entry)
     }
     if (const Comparison* comparison = entry.comparison())
         lines << verdictWords(*comparison) << changeWords(entry) << causeWords(*comparison) << comparison->reason;
-    lines << row.doubts << row.result->error.section('\n', 0, 5).left(600);
+    lines << row.qualityWarnings << row.result->error.section('\n', 0, 5).left(600);
     lines.removeAll({});
     return lines.join('\n');
 }
@@ -174,12 +174,12 @@ Entry Grid::first(size_t item) const
         [](const Entry& each) { return std::pair(each.figure != nullptr, each.row != nullptr); });
 }
 
-Grid sideBySide(const Digest& digest, const std::vector<Entry>& entries)
+Grid sideBySide(const Summary& summary, const std::vector<Entry>& entries)
 {
-    Grid grid{{}, digest.gpus().size()};
-    QSet<std::pair<QString, QString>> seen;
+    Grid grid{{}, summary.gpus().size()};
+    QSet<std::pair<CaseId, QString>> seen;
     for (const Entry& entry : entries) {
-        const std::vector<const Row*> rows = digest.sameCase(*entry.row);
+        const std::vector<const Row*> rows = summary.sameCase(*entry.row);
         // A row without figures stands beside the others' first metric.
         const auto measured = std::ranges::find_if(rows, [](const Row* row) { return !row->figures.empty(); });
         const QString metric =
@@ -190,7 +190,7 @@ Grid sideBySide(const Digest& digest, const std::vector<Entry>& entries)
         const size_t start = grid.entries.size();
         grid.entries.resize(start + grid.width);
         for (const Row* row : rows) {
-            Entry& cell = grid.entries[start + static_cast<size_t>(std::ranges::find(digest.gpus(), row->gpu) - digest.gpus().begin())];
+            Entry& cell = grid.entries[start + static_cast<size_t>(std::ranges::find(summary.gpus(), row->gpu) - summary.gpus().begin())];
             if (const Figure* figure = row->figure(metric); cell.figure == nullptr && (figure != nullptr || row->figures.empty()))
                 cell = {row, figure};
         }
@@ -216,11 +216,11 @@ Cell outcomeCell(const Entry& entry)
     return {toneSign(Tone::Good) + ' ' + statusWords(result), {}, Tone::Good};
 }
 
-std::vector<Column> listColumns(const Digest& digest, const Grid& grid, const Look& look)
+std::vector<Column> listColumns(const Summary& summary, const Grid& grid, const Look& look)
 {
-    const auto scales = std::make_shared<const Scales>(digest);
+    const auto scales = std::make_shared<const Scales>(summary);
     const auto any = [&](auto&& holds) {
-        return std::ranges::any_of(digest.worstFirst(), [&](const Entry& entry) { return entry.figure != nullptr && holds(entry); });
+        return std::ranges::any_of(summary.worstFirst(), [&](const Entry& entry) { return entry.figure != nullptr && holds(entry); });
     };
     std::vector<Column> columns;
     const auto add = [&](const QString& heading, Kind kind, const QString& help, std::function<Cell(const Entry&)> cell,
@@ -254,7 +254,7 @@ std::vector<Column> listColumns(const Digest& digest, const Grid& grid, const Lo
     add(judged ? "Verdict" : "Status", Kind::Words, {}, outcomeCell, false);
     add("Check", Kind::Words, "Whether its output was compared with a reference.", checkCell);
     if (any([](const Entry& each) { return each.figure->speed.has_value(); }))
-        add("Speed", Kind::Number, "As a share of the yardstick variant's.", [](const Entry& each) {
+        add("Speed", Kind::Number, "As a share of the relative_to variant's.", [](const Entry& each) {
             return each.figure->speed ? Cell{text("{:.1f}%", 100 * each.figure->speed->value), each.figure->speed->value} : Cell();
         });
     if (any([](const Entry& each) { return each.row->amongRivals.place > 0; }))
@@ -268,12 +268,12 @@ std::vector<Column> listColumns(const Digest& digest, const Grid& grid, const Lo
     return columns;
 }
 
-std::vector<Column> gpuColumns(const Digest& digest, const Grid& grid, const Look& look)
+std::vector<Column> gpuColumns(const Summary& summary, const Grid& grid, const Look& look)
 {
-    const auto scales = std::make_shared<const Scales>(digest);
+    const auto scales = std::make_shared<const Scales>(summary);
     std::vector<Column> columns{{"Benchmark", Kind::Name, [&grid](size_t item) { return nameCell(grid.first(item), false); }}};
     for (size_t place = 0; place < grid.width; ++place) {
-        const Gpu& gpu = digest.gpus()[place];
+        const Gpu& gpu = summary.gpus()[place];
         const auto cell = [&grid, place, scales, look](size_t item) {
             const Entry& entry = grid.at(item, place);
             if (entry.figure == nullptr)
@@ -285,11 +285,11 @@ std::vector<Column> gpuColumns(const Digest& digest, const Grid& grid, const Loo
                 shown.text += ' ' + signedVerdict(verdict).left(1);
                 shown.tone = shown.detailTone = verdict == Verdict::New ? Tone::Plain : toneOf(verdict);
             }
-            if (!entry.row->doubts.isEmpty())
+            if (!entry.row->qualityWarnings.isEmpty())
                 shown.text += ' ' + toneSign(Tone::Doubtful);
             return shown;
         };
-        const bool ambiguous = std::ranges::count(digest.gpus(), gpu.name(), &Gpu::name) > 1;
+        const bool ambiguous = std::ranges::count(summary.gpus(), gpu.name(), &Gpu::name) > 1;
         columns.push_back({grid.width <= 2 || ambiguous ? gpu.fullName() : gpu.name(), Kind::Bar, cell,
             gpu.fullName() + "\nThe clearly fastest GPU is in bold.",
             [&grid, place](size_t item) { return grid.at(item, place).row != nullptr ? tipOf(grid.at(item, place)) : QString(); },

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/digest/digest.h"
+#include "core/summary/summary.h"
 #include "views/results/table_model.h"
 
 namespace gpuci::views {
@@ -17,13 +17,13 @@ struct Grid {
 };
 
 /// The same entries with one item for each case and metric, in the order of their first entry.
-Grid sideBySide(const Digest& digest, const std::vector<Entry>& entries);
+Grid sideBySide(const Summary& summary, const std::vector<Entry>& entries);
 
 /// The status of a row that did not pass, or else its verdict, or "pass".
 Cell outcomeCell(const Entry& entry);
 
 // The columns refer to `grid`. Those that would be blank throughout are left out.
-std::vector<Column> listColumns(const Digest& digest, const Grid& grid, const Look& look);
-std::vector<Column> gpuColumns(const Digest& digest, const Grid& grid, const Look& look);
+std::vector<Column> listColumns(const Summary& summary, const Grid& grid, const Look& look);
+std::vector<Column> gpuColumns(const Summary& summary, const Grid& grid, const Look& look);
 
 } // namespace gpuci::views

@@ -1,6 +1,6 @@
 #include "views/results/tabs/profile_view.h"
 
-#include "core/words/wording.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 #include "views/common/widgets.h"
 #include "views/results/table.h"
@@ -116,7 +116,7 @@ std::vector<const Row*> ProfileView::gather() const
 {
     const Row& current = *selection().current().row;
     std::vector<const Row*> rows;
-    for (const Row& row : selection().digest()->rows()) {
+    for (const Row& row : selection().summary()->rows()) {
         const bool belongs = row.result->profile && (m_allGpus->isChecked() || row.gpu == current.gpu)
             && (row.caseId == current.caseId || (m_variants->isChecked() && areSiblings(*current.result, *row.result)));
         if (belongs || (&row == &current && row.result->status == Status::Pass))
@@ -132,7 +132,7 @@ std::vector<const Row*> ProfileView::gather() const
 
 const Row* ProfileView::firstProfiled() const
 {
-    const std::vector<Row>& rows = selection().digest()->rows();
+    const std::vector<Row>& rows = selection().summary()->rows();
     const auto found = std::ranges::find_if(rows, [](const Row& row) { return row.result->profile.has_value(); });
     return found == rows.end() ? nullptr : &*found;
 }
@@ -153,11 +153,11 @@ void ProfileView::refresh(bool /*rebuild*/)
     plot().setVisible(!any);
     m_content->setVisible(any);
     m_profile->setVisible(any);
-    m_allGpus->setEnabled(selection().digest()->gpus().size() > 1);
+    m_allGpus->setEnabled(selection().summary()->gpus().size() > 1);
     m_variants->setEnabled(findParameter(selection().current().row->result->params, "variant") != nullptr);
 
     const std::optional<Profile>& profile = selection().current().row->result->profile;
-    m_report = profile && !profile->report.isEmpty() ? QDir(selection().digest()->run().project).filePath(profile->report) : QString();
+    m_report = profile && !profile->report.isEmpty() ? QDir(selection().summary()->run().project).filePath(profile->report) : QString();
     const bool here = !folderOfReport(m_report).isEmpty();
     for (QPushButton* button : {m_openFolder, m_copyPath}) {
         button->setVisible(!m_report.isEmpty());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/insight/profile_sheet.h"
+#include "core/analysis/profile_sheet.h"
 #include "views/results/view.h"
 
 namespace gpuci::views {

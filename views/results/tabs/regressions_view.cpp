@@ -1,6 +1,6 @@
 #include "views/results/tabs/regressions_view.h"
 
-#include "core/words/wording.h"
+#include "core/format/wording.h"
 #include "remote/text.h"
 #include "views/common/widgets.h"
 #include "views/plots/changes_chart.h"
@@ -96,8 +96,8 @@ void RegressionsView::forget()
 
 void RegressionsView::gather()
 {
-    const Digest& digest = *selection().digest();
-    m_entries = digest.worstFirst();
+    const Summary& summary = *selection().summary();
+    m_entries = summary.worstFirst();
     std::erase_if(m_entries, [&](const Entry& each) {
         const Comparison* comparison = each.comparison();
         return comparison == nullptr
@@ -106,7 +106,8 @@ void RegressionsView::gather()
     m_range = rangeOfChanges(m_entries);
 
     constexpr size_t mostNamed = 20;
-    const std::span<const CaseResult> removed = digest.run().comparison ? digest.run().comparison->removed : std::span<const CaseResult>();
+    const std::span<const CaseResult> removed =
+        summary.run().comparison ? summary.run().comparison->removed : std::span<const CaseResult>();
     QStringList names;
     for (const CaseResult& row : removed.first(std::min(removed.size(), mostNamed)))
         names << text("{} on {}", row.label(), row.target);
@@ -115,12 +116,12 @@ void RegressionsView::gather()
 
 Chart RegressionsView::nothingToShow() const
 {
-    const Digest& digest = *selection().digest();
-    if (std::ranges::any_of(digest.worstFirst(), &Entry::comparison))
+    const Summary& summary = *selection().summary();
+    if (std::ranges::any_of(summary.worstFirst(), &Entry::comparison))
         return Chart::nothing("Nothing changed", "Every result is the same as its baseline, or new. Untick Hide unchanged to see them.");
-    if (!digest.outcome())
+    if (!summary.outcome())
         return Chart::nothing("No verdicts yet", "Verdicts take all results into account, so they come when the run ends.");
-    if (digest.run().comparison)
+    if (summary.run().comparison)
         return Chart::nothing("Nothing could be compared", "No result was measured. The Overview says why.");
     return Chart::nothing("This run was not compared with anything",
         "Save it as a baseline, change your kernel, and run again with that baseline chosen. Or compare any two runs under History.");
@@ -138,7 +139,7 @@ void RegressionsView::drawLanes(bool reveal)
         m_scroll->hide();
         return;
     }
-    const Run& run = selection().digest()->run();
+    const Run& run = selection().summary()->run();
     const auto chartOf = [&](int first, int count) {
         return changesChart(std::span(m_entries).subspan(static_cast<size_t>(first), static_cast<size_t>(count)), m_range,
             selection().current(), run.comparison ? run.comparison->baseline : QString(), look());

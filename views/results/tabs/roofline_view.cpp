@@ -1,9 +1,10 @@
 #include "views/results/tabs/roofline_view.h"
 
-#include "core/words/units.h"
+#include "core/format/units.h"
 #include "views/results/table.h"
 #include "views/theme/empty_state.h"
 
+#include "core/project/backend.h"
 #include <QCheckBox>
 #include <QPushButton>
 #include <QScopedValueRollback>
@@ -69,26 +70,26 @@ void RooflineView::refresh(bool rebuild)
     const std::pair narrowed(allGpus ? Gpu() : current.gpu, allBenchmarks ? QString() : current.result->benchmark);
     if (std::exchange(m_narrowedTo, narrowed) != narrowed || rebuild) {
         forget();
-        m_rows = placeRows(selection().digest()->rows());
+        m_rows = placeRows(selection().summary()->rows());
         std::erase_if(m_rows, [&](const PlacedRow& each) {
             return (!allGpus && each.row->gpu != current.gpu) || (!allBenchmarks && each.row->result->benchmark != narrowed.second);
         });
         fillTable();
     }
-    m_allGpus->setEnabled(selection().digest()->gpus().size() > 1);
+    m_allGpus->setEnabled(selection().summary()->gpus().size() > 1);
     m_table->setVisible(!m_rows.empty());
     showSelection();
 
     Chart chart = rooflineChart(m_rows, &current, look());
     const CaseResult& result = *current.result;
     m_absent->setWords(chart.empty ? QString() : whyNotPlotted(current), Tone::Faint);
-    m_profile->setVisible(!result.profile && result.device.backend == "cuda");
+    m_profile->setVisible(!result.profile && traitsNamed(result.device.backend).usesNvcc);
     draw(chart.empty ? nothingToPlot() : std::move(chart));
 }
 
 Chart RooflineView::nothingToPlot() const
 {
-    if (std::ranges::none_of(selection().digest()->rows(), [](const Row& row) { return row.result->device.ceilings.has_value(); }))
+    if (std::ranges::none_of(selection().summary()->rows(), [](const Row& row) { return row.result->device.ceilings.has_value(); }))
         return Chart::nothing("This run has no ceilings",
             "A device's memory bandwidth and its FP32 and FP64 rates are measured once, when it runs a kernel that declares "
             "bytes or flops, or is profiled.");

@@ -38,12 +38,12 @@ void SweepView::refresh(bool rebuild)
     Entry anchor = selection().current();
     // The rest of a sweep is worth seeing even if the selected case failed.
     if (anchor.figure == nullptr)
-        for (const Entry& other : selection().digest()->sameBenchmark(anchor))
+        for (const Entry& other : selection().summary()->sameBenchmark(anchor))
             if (!other.row->figures.empty() && (anchor.figure == nullptr || other.row->gpu == selection().current().row->gpu))
                 anchor = {other.row, other.row->figures.data()};
     const std::pair subject(anchor.row->result->benchmark, anchor.metricName());
     if (std::exchange(m_swept, subject) != subject || rebuild || !m_sweep)
-        m_sweep.emplace(selection().digest()->sameBenchmark(anchor));
+        m_sweep.emplace(selection().summary()->sameBenchmark(anchor));
 
     const bool usable = anchor.figure != nullptr && !m_sweep->dimensions().empty();
     for (QWidget* option : std::initializer_list<QWidget*>{m_quantity, m_across, m_up, m_lines, m_logX, m_logY})
@@ -63,7 +63,7 @@ SweepOptions SweepView::settleOptions(const Entry& anchor)
         chooser->setChoices(choices, std::max<qsizetype>(choices.indexOf(wish), 0));
         return chooser->currentIndex();
     };
-    const QStringList allFigures{anchor.metricName() == "time" ? "Time" : anchor.metricName(), "Bandwidth", "Compute", "% of yardstick"};
+    const QStringList allFigures{anchor.metricName() == "time" ? "Time" : anchor.metricName(), "Bandwidth", "Compute", "Relative speed"};
     QStringList figures;
     std::vector<SweepQuantity> quantities;
     for (const SweepQuantity quantity : {SweepQuantity::Value, SweepQuantity::Bandwidth, SweepQuantity::Compute, SweepQuantity::Speed}) {

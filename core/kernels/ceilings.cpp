@@ -1,0 +1,133 @@
+#include "core/kernels/ceilings.h"
+
+#include "core/kernels/build/loader.h"
+
+namespace gpuci {
+namespace {
+
+constexpr quint64 ceilingBlock = 256;
+/// For a moment after such a load, an H100 runs up to 0.8% fast. Nobody gets the card until that has passed.
+constexpr int restSeconds = 3;
+
+/// A kernel of ceiling_kernels.h, and the bytes or operations of one run.
+struct Stress {
+    harness::Launch launch;
+    double work = 0;
+};
+
+harness::Argument bufferOf(const char* name, Element element, quint64 count)
+{
+    return {{}, harness::Buffer{name, element, count, harness::Role::Scratch, {}}, 0};
+}
+
+harness::Launch launchOf(const char* kernel, quint64 threads, std::vector<harness::Argument> arguments)
+{
+    harness::Launch launch;
+    launch.entry = kernel;
+    launch.geometry.block[0] = ceilingBlock;
+    launch.geometry.threads = threads;
+    launch.arguments = std::move(arguments);
+    return launch;
+}
+
+/// Far more data than any cache holds.
+Stress streaming(const Device& device, bool writes)
+{
+    constexpr quint64 bytesForThread = 16;
+    const auto room = static_cast<quint64>(device.memoryBytes.value_or(0) / 16);
+    const quint64 threads = std::min<quint64>(room, device.gpu ? 2ULL << 30 : 256 << 20) / bytesForThread / ceilingBlock * ceilingBlock;
+    const quint64 words = threads * bytesForThread / sizeof(quint32);
+    return {launchOf(writes ? "ceiling_copy" : "ceiling_read", threads,
+                {bufferOf("from", Element::F32, words), bufferOf("to", Element::F32, writes ? words : bytesForThread)}),
+        static_cast<double>(threads * bytesForThread * (writes ? 2 : 1))};
+}
+
+Stress arithmetic(const HostDevice& used, Element element)
+{
+    constexpr double operationsInRound = 2 * 128;
+    const Device& device = used.device;
+    const quint64 lanes = std::max<quint64>(static_cast<quint64>(traitsOf(used.backend).vectorBytes) / sizeOf(element), 1);
+    const auto threads = static_cast<quint64>(device.multiprocessors.value_or(1)) * ceilingBlock * (device.gpu ? 48 : 16);
+    const auto rounds = static_cast<int>(device.gpu ? 64 / lanes : 32);
+    return {launchOf(element == Element::F64 ? "ceiling_fp64" : "ceiling_fp32", threads,
+                {bufferOf("from", element, 2 * lanes), bufferOf("to", element, threads * lanes),
+                    {std::string(reinterpret_cast<const char*>(&rounds), sizeof rounds), {}, 0}}),
+        operationsInRound * rounds * static_cast<double>(threads * lanes)};
+}
+
+QString ceilingModule(const DeviceContext& context)
+{
+    Compiler compiler(context.host, true);
+    Loader loader(compiler, context.device.toolchain());
+    std::optional<QString> module;
+    while (!(module = loader.builtIn("ceiling_kernels.h")))
+        compiler.buildWanted();
+    return *module;
+}
+
+/// Each one's work a second, or 0 where it failed or another process was on the device.
+std::vector<double> ratesOf(const std::vector<Stress>& stresses, const HarnessCases& cases)
+{
+    const DeviceContext& context = cases.context;
+    const std::string module = ceilingModule(context).toStdString();
+    harness::Schedule schedule = cases.scheduleOf({});
+    for (const Stress& stress : stresses) {
+        harness::Case& each = schedule.cases.emplace_back();
+        each.id = context.host.newCaseNumber();
+        each.cold = false;
+        each.limits.maxSeconds = 1;
+        each.timeout = 60;
+        each.launch = stress.launch;
+        each.launch.module = module;
+    }
+    std::vector<double> rates(stresses.size());
+    const auto measured = [&](int id, const SampleRecord& record) {
+        const auto position = static_cast<size_t>(id - schedule.cases.front().id);
+        // A ceiling is the best that was seen: noise only ever slows a run.
+        if (!record.seconds.empty() && record.conditions.foreignProcesses == 0)
+            rates.at(position) = stresses.at(position).work / std::ranges::min(record.seconds);
+    };
+    context.host.runHarness(context.device, {schedule}, 1, {measured}, context.device.device.gpu ? restSeconds : 0);
+    return rates;
+}
+
+std::optional<Ceilings> measureCeilings(const HarnessCases& cases)
+{
+    const HostDevice& used = cases.context.device;
+    cases.context.observer.progress("finding the device's ceilings, once for this host");
+    std::vector<double> rates;
+    try {
+        rates = ratesOf(
+            {streaming(used.device, false), streaming(used.device, true), arithmetic(used, Element::F32), arithmetic(used, Element::F64)},
+            cases);
+    } catch (const BuildFailure& failure) {
+        cases.context.observer.log(failure.message);
+        return std::nullopt;
+    }
+    if (rates[0] == 0 || rates[1] == 0 || rates[2] == 0)
+        return std::nullopt;
+    return Ceilings{std::max(rates[0], rates[1]), rates[2], rates[3] > 0 ? std::optional(rates[3]) : std::nullopt};
+}
+
+} // namespace
+
+void findCeilings(const HarnessCases& cases)
+{
+    const DeviceContext& context = cases.context;
+    const auto placeable = [&](const HarnessCase* each) {
+        const CaseResult& row = each->run.result;
+        return each->run.active() && (row.bytes || row.flops || (context.settings.profile && traitsOf(context.device.backend).usesNvcc));
+    };
+    const auto disturbed = [](const HarnessCase* each) { return std::ranges::any_of(each->run.rows, &CaseResult::disturbed); };
+    const bool known = context.device.device.ceilings && !context.settings.renewCeilings;
+    if (known || std::ranges::none_of(cases.started, placeable) || std::ranges::any_of(cases.started, disturbed))
+        return;
+    if (const std::optional<Ceilings> ceilings = measureCeilings(cases)) {
+        context.host.keepCeilings(context.device, *ceilings);
+        context.observer.ceilingsMeasured(context.device, *ceilings);
+    } else {
+        context.observer.log("The device's ceilings could not be measured, so there is no roofline. It must be idle, with memory free.\n");
+    }
+}
+
+} // namespace gpuci

@@ -1,0 +1,119 @@
+#include "core/kernels/kernel_executor.h"
+
+#include "core/kernels/preparation.h"
+#include "core/kernels/samples.h"
+
+namespace gpuci {
+namespace {
+
+/// How many processes may hold the device open while one of them measures. Each idle one costs memory.
+size_t openTogether(const HostDevice& device, const std::vector<harness::Schedule>& schedules = {})
+{
+    constexpr double memoryForEach = 8e9;
+    const double memory = device.device.memoryBytes.value_or(0);
+    for (const harness::Schedule& schedule : schedules)
+        for (const harness::Case& each : schedule.cases)
+            if (4 * static_cast<double>(each.launch.bufferBytes()) > memory / 2) // with its saved copy and the reference's
+                return 1;
+    return device.sharable ? static_cast<size_t>(std::clamp(memory / memoryForEach, 1.0, 10.0)) : 1;
+}
+
+void fail(CaseRun& run, Status status, const QString& message)
+{
+    if (status == Status::Timeout)
+        run.end(status, StepExit{StepExit::Kind::TimedOut}.describe("it", run.timeout));
+    else if (status == Status::Skipped && run.variant().matrix.isSweep())
+        run.end(status, "it does not fit the device: " + message);
+    else
+        run.end(status == Status::Skipped ? Status::RuntimeError : status, message);
+}
+
+} // namespace
+
+KernelExecutor::KernelExecutor(DeviceContext& context)
+    : HarnessExecutor(std::make_shared<HarnessCases>(context))
+    , m_timedBlocks(m_cases)
+{
+}
+
+void KernelExecutor::prepare(CaseRuns& runs)
+{
+    const DeviceContext& context = m_cases->context;
+    const Settings& settings = context.settings;
+    // Standby processes open the device during the build. Any other work on it would have to stop them.
+    if (context.onlyExecutor && context.device.sharable && std::ranges::any_of(runs, &CaseRun::active) && !settings.compileFor
+        && !settings.sanitize && !settings.profile)
+        context.host.standBy(context.device, std::min(static_cast<size_t>(settings.processes), openTogether(context.device)));
+    prepareCases(runs, *m_cases);
+    m_timedBlocks.prepare(runs);
+}
+
+std::vector<harness::Schedule> KernelExecutor::schedulesFor(std::span<const Process> processes) const
+{
+    std::vector<harness::Schedule> schedules;
+    std::set<const CaseRun*> checking;
+    for (const Process& process : processes) {
+        std::vector<harness::Case> cases;
+        for (const CaseRun* run : process) {
+            cases.push_back(m_cases->byRun.at(run).scheduled);
+            // One process checks, both before and after it measures.
+            if (run->result.check == CheckState::Passed || !checking.insert(run).second)
+                cases.back().check.reset();
+        }
+        // CUPTI starts only once the cases that are timed without it are done.
+        std::ranges::stable_partition(cases, [](const harness::Case& each) { return each.timer != harness::TimerKind::Cupti; });
+        schedules.push_back(m_cases->scheduleOf(std::move(cases)));
+    }
+    return schedules;
+}
+
+void KernelExecutor::run(std::span<const Process> processes, const Changed& /*changed*/)
+{
+    DeviceContext& context = m_cases->context;
+    std::span<CaseRun* const> notBegun; // the running process's cases, until it begins one
+    CaseRun* current = nullptr;
+    QElapsedTimer clock;
+    const auto leave = [&] {
+        if (current != nullptr)
+            current->spend(clock);
+        return std::exchange(current, nullptr);
+    };
+
+    HarnessListener listener;
+    listener.processStarted = [&](size_t index) {
+        ++context.processesRun;
+        notBegun = processes[index];
+    };
+    listener.caseStarted = [&](int id) {
+        if (const HarnessCase* timed = activeCase(id)) {
+            notBegun = {};
+            current = &timed->run;
+            clock.start();
+            context.observer.progress("measuring " + current->result.label());
+        }
+    };
+    listener.measured = [&](int id, const SampleRecord& record) {
+        leave();
+        if (HarnessCase* timed = activeCase(id))
+            addProcess(*timed, {&record, 1}, context);
+    };
+    listener.failed = [&](int id, Status status, const QString& message) {
+        leave();
+        if (const HarnessCase* timed = activeCase(id))
+            fail(timed->run, status, message);
+    };
+    listener.processEnded = [&](const ProcessEnd& end) {
+        if (CaseRun* crashed = leave())
+            crashed->end(Status::RuntimeError, withOutput("its process " + end.problem, end.output));
+        else if (!end.output.isEmpty())
+            context.observer.log(end.output);
+        for (CaseRun* run : std::exchange(notBegun, {}))
+            if (run->active() && !end.finished)
+                run->end(Status::RuntimeError, withOutput("the harness " + end.problem + " before it could measure", end.output));
+    };
+    const std::vector<harness::Schedule> schedules = schedulesFor(processes);
+    context.host.runHarness(context.device, schedules, openTogether(context.device, schedules), listener);
+    shareTimers();
+}
+
+} // namespace gpuci

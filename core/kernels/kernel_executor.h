@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/kernels/timed_blocks_executor.h"
+
+namespace gpuci {
+
+/// Builds kernels and calls, and has the harness time them, many to a process.
+class KernelExecutor : public HarnessExecutor {
+public:
+    explicit KernelExecutor(DeviceContext& context);
+
+    void prepare(CaseRuns& runs) override;
+    Batching batching() const override { return {16, true}; }
+    void run(std::span<const Process> processes, const Changed& changed) override;
+
+private:
+    std::vector<harness::Schedule> schedulesFor(std::span<const Process> processes) const;
+
+    TimedBlocksExecutor m_timedBlocks;
+};
+
+} // namespace gpuci

@@ -1,0 +1,280 @@
+#include "core/kernels/preparation.h"
+
+#include "core/kernels/build/check_binding.h"
+#include "core/project/kind.h"
+
+namespace gpuci {
+namespace {
+
+/// The inputs are the same in every process, on every device and on both sides of a comparison.
+constexpr quint64 inputSeed = 1;
+
+Toolchain toolchainFor(const DeviceContext& context)
+{
+    Toolchain toolchain = context.device.toolchain();
+    toolchain.lineInfo = traitsOf(toolchain.backend).usesNvcc && (context.settings.sanitize || context.settings.profile);
+    return toolchain;
+}
+
+/// Whether it has floating-point buffers, and all are FP64.
+bool worksInDoubles(const std::vector<FunctionParameter>& signature)
+{
+    std::set<Element> floats;
+    for (const FunctionParameter& parameter : signature)
+        if (parameter.passing != Passing::Value && isFloat(parameter.element))
+            floats.insert(parameter.element);
+    return floats == std::set{Element::F64};
+}
+
+class Preparation {
+public:
+    explicit Preparation(HarnessCases& cases)
+        : m_cases(cases)
+        , m_host(cases.context.host)
+        , m_settings(cases.context.settings)
+        , m_compiler(m_host, !m_settings.compileFor)
+        , m_loader(m_compiler, toolchainFor(cases.context))
+    {
+    }
+
+    void prepare(CaseRuns& runs)
+    {
+        for (CaseRun& run : runs) {
+            run.entry = substituteInName(run.variant().entry, run.planned.scope);
+            run.result.cache = kernelOf(run.variant()).cold ? "cold" : "warm";
+        }
+        while (true) {
+            for (auto run = runs.begin(); run != runs.end(); ++run) {
+                if (run->entry.isEmpty())
+                    attempt(*run, [&] { resolve(run, runs); });
+                attempt(*run, [&] { advance(caseOf(*run)); });
+            }
+            if (m_compiler.wanted() == 0)
+                break;
+            m_cases.context.observer.progress("building");
+            m_compiler.buildWanted();
+        }
+        refuseStrayArguments(runs);
+    }
+
+private:
+    HarnessCase& caseOf(CaseRun& run)
+    {
+        const auto [entry, isNew] = m_cases.byRun.try_emplace(&run, run);
+        if (isNew) {
+            const KernelSpec& spec = kernelOf(run.variant());
+            const Project& project = run.snapshot->project;
+            harness::Case& scheduled = entry->second.scheduled;
+            scheduled.id = m_host.newCaseNumber();
+            scheduled.cold = spec.cold;
+            scheduled.timeout = run.timeout;
+            scheduled.limits = {project.leastRuns, project.leastWarmup, m_settings.runs, m_settings.warmup,
+                spec.maxTime.value_or(std::min(scheduled.limits.maxSeconds, run.timeout / 3))};
+        }
+        return entry->second;
+    }
+
+    void attempt(CaseRun& run, const std::function<void()>& step)
+    {
+        try {
+            if (!caseOf(run).ready && run.active())
+                step();
+        } catch (const BuildFailure& failure) {
+            run.end(failure.status, failure.message);
+        } catch (const InputError& error) {
+            run.end(Status::CompileError, error.what());
+            run.result.needsInput = true;
+        }
+    }
+
+    static Loader::Source sourceOf(const CaseRun& run) { return {*run.snapshot, run.variant(), run.planned.scope, run.timeout}; }
+
+    /// Once the compiler has read a bare file, its case becomes that of the first kernel, and copies follow for the others.
+    void resolve(CaseRuns::iterator first, CaseRuns& runs)
+    {
+        const QStringList kernels = kernelsToRun(*first);
+        if (kernels.size() > 1)
+            runs.insert(std::next(first), static_cast<size_t>(kernels.size() - 1), *first);
+        for (const QString& kernel : kernels) {
+            CaseRun& run = *first++;
+            run.entry = kernel;
+            run.oneOfSeveral = kernels.size() > 1;
+            if (run.planned.benchmark->name.isEmpty())
+                run.result.benchmark = kernel;
+            else if (kernels.size() > 1)
+                run.result.params.push_back({"kernel", kernel});
+        }
+    }
+
+    QStringList kernelsToRun(CaseRun& run)
+    {
+        const Variant& variant = run.variant();
+        const auto contents = m_loader.contents(sourceOf(run));
+        if (!contents)
+            return {};
+        if (contents->hasMain && contents->hasTimedBlocks) {
+            caseOf(run).program.emplace();
+            run.entry = "main";
+            if (run.planned.benchmark->name.isEmpty())
+                run.result.benchmark = QFileInfo(variant.source).completeBaseName();
+            return {};
+        }
+        const QStringList all = contents->kernels + contents->templates;
+        if (all.isEmpty())
+            throw BuildFailure{
+                Status::CompileError, text("{} defines no kernel, and has no main() with GPUCI_BENCHMARK_START()", variant.source)};
+        if (contents->kernels.isEmpty() || (contents->hasMain && !m_settings.compileFor))
+            throw InputError(variant.where,
+                text("{} {}. Choose what to time with --kernel, or kernel in gpuci.yml: {}.", variant.source,
+                    contents->hasMain ? "has its own main(), without GPUCI_BENCHMARK_START()"
+                                      : "has only templates, which need their arguments",
+                    all.join(", ")));
+        if (!contents->templates.isEmpty())
+            run.result.warnings << text(
+                "{} also has templates, which need --kernel with their arguments: {}", variant.source, contents->templates.join(", "));
+        return contents->kernels;
+    }
+
+    std::optional<Loaded> load(const Loader::Source& source, const QString& entry)
+    {
+        return kernelOf(source.variant).isCall() ? m_loader.call(source, entry) : m_loader.kernel(source, entry);
+    }
+
+    std::optional<Loaded> loadReference(const Loader::Source& source)
+    {
+        try {
+            return load(source, substituteInName(source.variant.entry, source.scope));
+        } catch (BuildFailure& failure) {
+            failure.message.prepend("in the check's reference: ");
+            throw;
+        }
+    }
+
+    /// Asks for all that the case needs, and completes it once that is there.
+    void advance(HarnessCase& timed)
+    {
+        CaseRun& run = timed.run;
+        const std::optional<CheckSpec>& check = kernelOf(run.variant()).check;
+        const bool measuring = !m_settings.compileFor;
+        if (measuring && m_cases.support.isEmpty())
+            m_cases.support = m_loader.builtIn("support_kernels.h").value_or(QString());
+        if (run.entry.isEmpty())
+            return;
+        auto subject = timed.program ? m_loader.program(sourceOf(run), measuring) : load(sourceOf(run), run.entry);
+        const bool checks = check && !check->isReference && !timed.program
+            && !(check->reference && check->reference->entry == run.entry && run.oneOfSeveral);
+        const Variant* referenceVariant = checks ? check->reference.get() : nullptr;
+        const Parameters scope = referenceVariant != nullptr ? referenceScope(*referenceVariant, run.planned.scope) : Parameters();
+        auto reference = referenceVariant != nullptr ? loadReference({*run.snapshot, *referenceVariant, scope, run.timeout}) : std::nullopt;
+        if (!subject || (referenceVariant != nullptr && !reference) || (measuring && m_cases.support.isEmpty()))
+            return;
+        if (m_settings.listCode && !m_loader.addListing(sourceOf(run), *subject))
+            return;
+
+        describeBuild(timed, *subject);
+        timed.ready = true;
+        if (!measuring)
+            return;
+        if (timed.program) {
+            timed.program = subject->modulePath;
+            timed.scheduled.launch.kind = harness::Launch::Kind::Call;
+            addThroughput(run, run.planned.scope);
+            return;
+        }
+        bindSubject(timed, *subject);
+        std::optional<harness::Launch> referenceLaunch;
+        if (reference) {
+            adoptNames(reference->function, *referenceVariant, subject->function);
+            referenceLaunch = bindAndDeliver(*reference, *referenceVariant, scope, run).launch;
+        }
+        if (checks)
+            timed.scheduled.check = bindCheck(*check, timed.scheduled.launch, referenceLaunch, run.snapshot->payload);
+        else if (check)
+            run.result.check = CheckState::Reference;
+        if (checks && !reference)
+            m_host.deliver(run.snapshot->payload.data(check->file).bundle);
+        run.hasCheck = checks;
+    }
+
+    void describeBuild(HarnessCase& timed, const Loaded& loaded)
+    {
+        CaseResult& result = timed.run.result;
+        timed.signature = loaded.function.parameters;
+        result.code = loaded.function.code;
+        result.doublePrecision = worksInDoubles(timed.signature);
+        result.compileSeconds = loaded.compileSeconds;
+        result.warnings << loaded.warnings;
+        if (!loaded.diagnostics.isEmpty() && m_logged.insert(loaded.modulePath).second)
+            m_cases.context.observer.log(loaded.diagnostics);
+    }
+
+    Binding bindAndDeliver(const Loaded& loaded, const Variant& variant, const Parameters& scope, const CaseRun& run)
+    {
+        Binding binding = bind(loaded, variant, scope, run.snapshot->payload);
+        for (const remote::FileBundle* bundle : binding.data)
+            m_host.deliver(*bundle);
+        return binding;
+    }
+
+    void bindSubject(HarnessCase& timed, const Loaded& loaded)
+    {
+        CaseRun& run = timed.run;
+        Variant variant = run.variant();
+        for (ArgSpec& spec : std::any_cast<KernelSpec&>(variant.settings).args)
+            spec.inherited = spec.inherited || run.oneOfSeveral;
+        Binding binding = bindAndDeliver(loaded, variant, run.planned.scope, run);
+        timed.scheduled.seed = inputSeed;
+        timed.scheduled.launch = std::move(binding.launch);
+        run.result.inputs = std::move(binding.inputs);
+        run.result.inputs.push_back({"(seed)", QString::number(inputSeed)});
+        run.result.assumptions = binding.assumptions;
+        addThroughput(run, binding.scope);
+    }
+
+    static void addThroughput(CaseRun& run, const Parameters& scope)
+    {
+        const KernelSpec& spec = kernelOf(run.variant());
+        if (spec.bytes)
+            run.result.bytes = spec.bytes->evaluate(scope);
+        if (spec.flops)
+            run.result.flops = spec.flops->evaluate(scope);
+    }
+
+    /// An argument for a file with several kernels must be one that some kernel takes.
+    void refuseStrayArguments(CaseRuns& runs)
+    {
+        std::map<const Variant*, QStringList> taken;
+        for (CaseRun& run : runs)
+            for (const FunctionParameter& parameter : caseOf(run).signature)
+                taken[run.planned.variant] << parameter.name;
+        for (CaseRun& run : runs) {
+            if (!run.oneOfSeveral || !run.active())
+                continue;
+            const Variant& variant = run.variant();
+            for (const ArgSpec& spec : kernelOf(variant).args) {
+                if (taken[&variant].contains(spec.name) || variant.kind->uses(variant, spec.name))
+                    continue;
+                run.end(Status::CompileError,
+                    spec.where.describe(text(
+                        "no kernel in {} has a parameter named {}.{}", variant.source, spec.name, suggestion(spec.name, taken[&variant]))));
+                run.result.needsInput = true;
+            }
+        }
+    }
+
+    HarnessCases& m_cases;
+    HostApi& m_host;
+    const Settings& m_settings;
+    Compiler m_compiler;
+    Loader m_loader;
+    std::set<QString> m_logged;
+};
+
+} // namespace
+
+void prepareCases(CaseRuns& runs, HarnessCases& cases)
+{
+    Preparation(cases).prepare(runs);
+}
+
+} // namespace gpuci

@@ -1,0 +1,120 @@
+#include "core/kernels/tools.h"
+
+#include "core/executor/fetched.h"
+#include "core/kernels/profiling/counters.h"
+#include "core/kernels/profiling/sanitizer_log.h"
+
+#include <cmath>
+
+namespace gpuci {
+namespace {
+
+/// A kernel runs far more slowly under a tool.
+constexpr double timeoutsForTool = 10;
+
+ToolReply runUnder(ToolRun::Tool tool, const QStringList& options, const HarnessCase& timed, const HarnessCases& cases)
+{
+    harness::Case once = timed.scheduled;
+    once.underTool = true;
+    once.check.reset();
+    const Sources& sources = timed.run.snapshot->payload.sources(timed.run.variant());
+    return cases.context.host.runTool(cases.context.device,
+        {tool, options, cases.scheduleOf({once}), timed.program.value_or(QString()), std::ceil(timeoutsForTool * timed.run.timeout),
+            tool == ToolRun::Tool::Profiler ? &sources.bundle : nullptr});
+}
+
+QString lastWords(const ToolReply& reply)
+{
+    return (reply.log.right(2000) + '\n' + reply.output.right(2000)).trimmed();
+}
+
+/// The case's files, as the user's compiler messages name them.
+QStringList shownFiles(const CaseRun& run)
+{
+    const Sources& sources = run.snapshot->payload.sources(run.variant());
+    QStringList paths;
+    for (const remote::File& file : sources.bundle.files()) {
+        const QString fromProject = QDir('/' + sources.root).relativeFilePath('/' + file.path);
+        paths << QDir::current().relativeFilePath(run.snapshot->project.folder.absoluteFilePath(fromProject));
+    }
+    return paths;
+}
+
+void sanitize(HarnessCase& timed, const HarnessCases& cases)
+{
+    CaseRun& run = timed.run;
+    if (!traitsOf(cases.context.device.backend).usesNvcc) {
+        run.result.warnings << "it was not sanitized: compute-sanitizer checks only CUDA kernels";
+        return;
+    }
+    // Without padding, a write past one buffer could land in the next. Libraries try calls that may fail.
+    for (const auto& [tool, options] : {std::pair{"memcheck", "--padding 4096 --report-api-errors no"}, {"racecheck", ""}}) {
+        cases.context.observer.progress(text("running {} on {}", tool, run.result.label()));
+        const ToolReply reply = runUnder(ToolRun::Tool::Sanitizer, text("--tool {} {}", tool, options).trimmed().split(' '), timed, cases);
+        const QStringList findings = readFindings(tool, reply.log, shownFiles(run));
+        if (!reply.found)
+            run.end(Status::RuntimeError,
+                "it cannot be sanitized: the host has no compute-sanitizer. Install it with the CUDA toolkit, or give the target "
+                "COMPUTE_SANITIZER in its env.");
+        else if (!findings.isEmpty())
+            run.end(Status::RuntimeError, findings.join('\n'));
+        else if (reply.exit.timedOut())
+            run.end(Status::Timeout,
+                text("{} did not finish in {} times its timeout. Raise timeout, or choose a smaller case.", tool, timeoutsForTool));
+        else if (!reply.exit.is(0) || !isCleanReport(reply.log))
+            run.end(Status::RuntimeError, text("{} could not check it:\n{}", tool, lastWords(reply)));
+        if (!run.active())
+            return;
+    }
+    run.result.sanitized = true;
+}
+
+QString whyNoCounters(const ToolReply& reply)
+{
+    if (!reply.found)
+        return "the host has no Nsight Compute (ncu). Install it, or give the target NCU in its env.";
+    if (lastWords(reply).contains("ERR_NVGPUCTRPERM"))
+        return "this user may not read the GPU's counters. Log in as root, or have the nvidia module loaded with "
+               "NVreg_RestrictProfilingToAdminUsers=0. A container also needs --cap-add SYS_ADMIN.";
+    if (reply.exit.timedOut())
+        return text("Nsight Compute did not finish in {} times its timeout. Raise timeout, or choose a smaller case.", timeoutsForTool);
+    return "Nsight Compute read no counters: " + (lastWords(reply) + '\n' + reply.counters.left(500)).trimmed();
+}
+
+void profile(HarnessCase& timed, const HarnessCases& cases)
+{
+    CaseRun& run = timed.run;
+    if (!traitsOf(cases.context.device.backend).usesNvcc) {
+        run.result.profile.emplace().problem = "Nsight Compute reads only CUDA kernels, so there are no counters.";
+        return;
+    }
+    cases.context.observer.progress("profiling " + run.result.label());
+    const ToolReply reply = runUnder(ToolRun::Tool::Profiler,
+        {"--set", "full", "--metrics", extraCounters().join(','), "--launch-count", QString::number(mostProfiledLaunches),
+            "--cache-control", timed.scheduled.cold ? "all" : "none"},
+        timed, cases);
+    timed.profiles = readCounters(reply.counters);
+    run.result.profile.emplace().problem = timed.profiles.empty()
+        ? whyNoCounters(reply)
+        : text("only the first {} launches in timed blocks are profiled.", mostProfiledLaunches);
+    if (timed.profiles.empty())
+        return;
+    Fetched fetched(artifactFolder(run, cases.context.settings).path());
+    fetched.add(run.isCandidate() ? "profile.ncu-rep" : "baseline.ncu-rep", reply.report);
+    const QString report = fetched.finish().value(0);
+    for (Profile& each : timed.profiles)
+        each.report = report;
+    run.result.warnings << fetched.problems();
+}
+
+} // namespace
+
+void runTools(HarnessCase& timed, const HarnessCases& cases)
+{
+    if (cases.context.settings.sanitize && timed.run.isCandidate() && timed.run.active())
+        sanitize(timed, cases);
+    if (cases.context.settings.profile && timed.run.active())
+        profile(timed, cases);
+}
+
+} // namespace gpuci

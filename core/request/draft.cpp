@@ -1,0 +1,168 @@
+#include "core/request/draft.h"
+
+#include "core/engine/target_resources.h"
+#include "core/kernels/build/loader.h"
+#include "core/request/selection.h"
+#include "core/store/yaml_list.h"
+
+#include <QRegularExpression>
+
+namespace gpuci {
+namespace {
+
+QString yaml(const QString& value)
+{
+    return asInlineYaml({.kind = Node::Kind::Scalar, .value = value.trimmed()});
+}
+
+QString yamlAxes(const QString& expressions)
+{
+    QStringList axes = splitList(expressions);
+    std::ranges::transform(axes, axes.begin(), yaml);
+    return axes.size() > 1 ? '[' + axes.join(", ") + ']' : axes.value(0);
+}
+
+QString yamlValue(const DraftArgument& argument)
+{
+    if (!argument.buffer)
+        return yamlAxes(argument.value);
+    // A fill is YAML already: a word, a number or a map.
+    return text("{{size: {}{}{}}}", yaml(argument.value), argument.fill.isEmpty() ? "" : ", fill: " + argument.fill,
+        argument.role.isEmpty() ? "" : ", role: " + argument.role);
+}
+
+bool isInteger(const QString& type)
+{
+    static const QRegularExpression pattern(
+        R"(^(const )?((unsigned|signed|u?int|u?long|short|(std::)?(size_t|ptrdiff_t|u?int\d+_t)) ?)+$)");
+    return pattern.match(type).hasMatch();
+}
+
+std::vector<DraftArgument> draftArguments(const FunctionDeclaration& kernel, const QStringList& counts, const QString& size)
+{
+    std::vector<DraftArgument> arguments;
+    for (qsizetype i = 0; i < kernel.parameterNames.size(); ++i) {
+        const QString name = kernel.parameterNames[i].isEmpty() ? text("arg{}", i) : kernel.parameterNames[i];
+        const QString& type = kernel.parameterTypes[i];
+        const bool buffer = type.contains('*') || type.contains('[');
+        QString value = !counts.contains(name) ? "1" : counts.size() == 1 && !kernel.usage.secondAxis ? "1048576" : "1024";
+        if (buffer)
+            value = type.startsWith("__local") ? "256" : size;
+        arguments.push_back({name, type, buffer, value});
+    }
+    return arguments;
+}
+
+Draft draftKernel(const FunctionDeclaration& kernel, const QString& name, const QString& entry, const QString& source)
+{
+    QStringList counts;
+    for (qsizetype i = 0; i < kernel.parameterNames.size(); ++i)
+        if (isInteger(kernel.parameterTypes[i]) && !kernel.parameterNames[i].isEmpty())
+            counts << kernel.parameterNames[i];
+    const bool plane = kernel.usage.secondAxis;
+    const QString across = counts.value(0, plane ? "1024" : "1048576");
+    const QString down = counts.value(1, across);
+    const QString size = plane || counts.size() > 1 ? across + " * " + down : across;
+
+    QStringList axes;
+    for (const QString& parameter : kernel.templateParameters)
+        axes << text("{}: [{}]", parameter, kernel.typeParameters.contains(parameter) ? "float" : "16");
+    Draft draft;
+    draft.name = name;
+    draft.source = source;
+    draft.kernel = entry;
+    draft.matrix = axes.join(", ");
+    draft.arguments = draftArguments(kernel, counts, size);
+    draft.block = plane ? "16, 16" : "256";
+    draft.grid = plane ? text("ceil({} / 16), ceil({} / 16)", down, across) : text("ceil({} / 256)", size);
+    draft.shared = kernel.usage.dynamicShared ? "1024" : "";
+    draft.guessed = plane || counts.size() != 1 || kernel.isTemplate;
+    return draft;
+}
+
+} // namespace
+
+QString Draft::toYaml() const
+{
+    QString lines = text("- name: {}\n  source: {}\n  kernel: {}\n", yaml(name), yaml(source), yaml(kernel));
+    if (!matrix.isEmpty())
+        lines += text("  matrix: {{{}}}\n", matrix);
+    if (guessed)
+        lines += "  # These numbers are placeholders: a signature does not say how sizes and threads relate.\n";
+    if (!arguments.empty())
+        lines += "  args:\n";
+    for (const DraftArgument& argument : arguments)
+        if (!argument.value.isEmpty())
+            lines += text("    {}: {}  # {}\n", yaml(argument.name), yamlValue(argument), argument.type);
+    for (const auto& [key, value] : {std::pair{"block", block}, {"grid", grid}, {"shared", shared}, {"bytes", bytes}, {"flops", flops}})
+        if (!value.isEmpty())
+            lines += text("  {}: {}{}\n", key, yamlAxes(value), QString(key) == "shared" ? "  # bytes" : "");
+    return lines + (against.isEmpty() ? "  # check: {against: a_reference_kernel}\n" : text("  check: {{against: {}}}\n", yaml(against)));
+}
+
+QByteArray projectOrTemplate(const QString& path)
+{
+    return readInputFile(QFileInfo::exists(path) ? path : ":/gpuci.yml", documentLimitMebibytes);
+}
+
+void addBenchmarks(const QString& path, const QString& entries)
+{
+    const QByteArray content = YamlList(projectOrTemplate(path), path, "benchmarks").appended(entries);
+    Project::read(parseYaml(content, path), QFileInfo(path).absoluteDir());
+    writeFile(path, content);
+}
+
+std::vector<Draft> draftBenchmarks(const QStringList& files, const Project& project, const Target& target, remote::Prompter& prompter,
+    bool acceptNewHostKeys, const std::stop_token& stop)
+{
+    if (target.order)
+        throw InputError(text("{} would have to be rented just to read a signature. Choose a machine that has the compiler.", target.name));
+    const Subjects subjects{{}, resolve(files, Project::read({}, project.folder)).files};
+    const ProjectSnapshot snapshot(withChoices(project, subjects, false, {}), DiskTree(project.folder));
+    SurveyScope scope{.backends = {}, .waits = false};
+    for (const Benchmark& benchmark : snapshot.project.benchmarks)
+        scope.backends.insert(benchmark.variants.front().backend);
+    std::ranges::copy_if(scope.backends, std::inserter(scope.compilerOnly, scope.compilerOnly.end()),
+        [](Backend backend) { return !traitsOf(backend).compiledByDriver; });
+    TargetResources resources(target, prompter, acceptNewHostKeys);
+    const auto forward = resources.stopWith(stop);
+    const auto connection = resources.connect([](const QString&) { });
+    const Survey& surveyed = connection->survey(scope);
+
+    QStringList names;
+    std::vector<Draft> drafts;
+    for (const Benchmark& benchmark : snapshot.project.benchmarks) {
+        const Variant& variant = benchmark.variants.front();
+        const BackendSurvey& found = surveyed.at(variant.backend);
+        if (found.state != BackendSurvey::State::Ready)
+            throw InputError(
+                text("cannot read {} on {}: {} Or choose another machine as the target.", variant.source, target.name, found.problem));
+        const BackendTraits& traits = traitsOf(variant.backend);
+        const Toolchain toolchain =
+            traits.compiledByDriver ? found.chosen(target.device).front().toolchain() : Toolchain{variant.backend, traits.anyArchitecture};
+        Compiler compiler(connection->api(), true);
+        Loader loader(compiler, toolchain);
+        const Parameters values;
+        std::optional<Contents> contents;
+        try {
+            while (!(contents = loader.contents({snapshot, variant, values, snapshot.project.timeout})))
+                compiler.buildWanted();
+        } catch (const BuildFailure& failure) {
+            throw InputError(failure.message);
+        }
+        if (contents->declared.empty())
+            throw InputError({variant.source}, "it defines no kernel");
+        for (const FunctionDeclaration& kernel : contents->declared) {
+            QString entry = kernel.isTemplate ? text("{}<{}>", kernel.name, kernel.templateParameters.join(", ")) : kernel.name;
+            if (!kernel.isTemplate && !contents->kernels.contains(entry))
+                entry += text("({})", kernel.parameterTypes.join(", "));
+            const qsizetype namesakes = names.count(kernel.name);
+            names << kernel.name;
+            drafts.push_back(
+                draftKernel(kernel, namesakes > 0 ? text("{}-{}", kernel.name, namesakes + 1) : kernel.name, entry, variant.source));
+        }
+    }
+    return drafts;
+}
+
+} // namespace gpuci

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/store/history.h"
+
+namespace gpuci {
+
+/// A series moves to a new level and stays there.
+struct LevelShift {
+    size_t position; ///< Of the first point at the new level.
+    double before;
+    double after;
+    QString cause; ///< What else changed at that point: the commit, the driver, the compiler.
+};
+
+std::vector<LevelShift> levelShifts(const Series& series);
+
+/// How far the series' last runs lie from a pinned baseline, if that is worse by more than the
+/// row's threshold. Steps that each pass as the same can add up to this.
+std::optional<double> creep(const Series& series, const std::vector<CaseResult>& pinned);
+
+} // namespace gpuci
