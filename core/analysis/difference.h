@@ -16,14 +16,14 @@ struct DiffLine {
         Fold, ///< Stands for `folded` unchanged lines, and has the numbers of the first.
     };
 
-    struct ProjectSnapshot {
+    struct Side {
         int number = 0; ///< From 1; 0 where this side has no line.
         QString text = {}; ///< With spaces for tabs, and cut if it is very long.
     };
 
     Kind kind = Kind::Same;
-    ProjectSnapshot before = {};
-    ProjectSnapshot after = {};
+    Side before = {};
+    Side after = {};
     int folded = 0;
 };
 

@@ -31,7 +31,7 @@ QString sheetCell(const ProfileSheet::Cell& cell)
 
 QString diffCells(const DiffLine& line, bool before)
 {
-    const DiffLine::ProjectSnapshot& side = before ? line.before : line.after;
+    const DiffLine::Side& side = before ? line.before : line.after;
     if (side.number == 0)
         return R"(<td></td><td class="absent"></td>)";
     QString code;

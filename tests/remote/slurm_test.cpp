@@ -3,7 +3,7 @@
 #include "core/text/input_error.h"
 #include "tests/support/podman.h"
 #include "tests/support/slurm.h"
-#include "tests/support/sshd.h"
+#include "tests/support/watching.h"
 
 #include <csignal>
 

@@ -41,7 +41,7 @@ public:
     {
         const DiffLine& line = m_owner.m_diff.lines[static_cast<size_t>(index.row())];
         const bool before = index.column() == 0 && !m_owner.m_alone;
-        const DiffLine::ProjectSnapshot& side = before ? line.before : line.after;
+        const DiffLine::Side& side = before ? line.before : line.after;
         const LineKind kind = m_owner.m_alone ? LineKind::Same : line.kind;
         const bool marked = side.number > 0 && kind != LineKind::Same && kind != LineKind::Fold;
         const QPalette& palette = option.palette;

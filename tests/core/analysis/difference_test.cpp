@@ -32,7 +32,7 @@ QString fileOf(const QStringList& lines)
 }
 
 /// Whether the difference, read down one side, is that side's text.
-bool spells(const Diff& diff, DiffLine::ProjectSnapshot DiffLine::* side, const QStringList& lines)
+bool spells(const Diff& diff, DiffLine::Side DiffLine::* side, const QStringList& lines)
 {
     int next = 1;
     for (const DiffLine& line : diff.lines) {

@@ -1,6 +1,7 @@
 #include "remote/cloud/credentials.h"
 #include "remote/cloud/marker.h"
 #include "tests/support/cloud_sandbox.h"
+#include "tests/support/watching.h"
 
 #include <QDirIterator>
 #include <csignal>

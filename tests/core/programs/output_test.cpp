@@ -16,7 +16,7 @@ namespace {
 ProcessOutput inspect(const QString& keys, const QByteArray& output, const QByteArray& golden = {}, qsizetype piece = 57)
 {
     const Project project = Project::read(parseYaml(text("benchmarks: [{{name: a, run: x, {}}}]", keys).toUtf8(), "gpuci.yml"), {});
-    const ProgramSpec& program = *project.benchmarks.front().variants.front().program;
+    const ProgramSpec& program = programOf(project.benchmarks.front().variants.front());
     const remote::File expected{"golden", golden};
     Inspection inspection(program, {}, &program.check, program.check.golden.isEmpty() ? nullptr : &expected);
     for (qsizetype at = 0; at < output.size(); at += piece)
@@ -255,7 +255,7 @@ private Q_SLOTS:
     void namesakesInResultsAreRowsOfTheirOwn()
     {
         const Project project = Project::read(parseYaml("benchmarks: [{name: a, run: x, results: r.json}]", "gpuci.yml"), {});
-        Inspection inspection(*project.benchmarks.front().variants.front().program, {}, nullptr, nullptr);
+        Inspection inspection(programOf(project.benchmarks.front().variants.front()), {}, nullptr, nullptr);
         inspection.add(
             "results r.json", R"({"context": {}, "benchmarks": [{"name": "f", "family_index": 1, "real_time": 9, "time_unit": "s"},
             {"name": "f", "family_index": 0, "real_time": 1, "time_unit": "s"}]})");

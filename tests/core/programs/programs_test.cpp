@@ -329,12 +329,13 @@ private Q_SLOTS:
     {
         const Project project = projectOf("[{name: a, matrix: {N: [1, 2, 3, 4, 5]}, variants: {x: {run: x, matrix: {T: [1, 2]}}, y: {run: "
                                           "y}}}, {name: b, run: b, matrix: {N: [1, 2]}}]");
+        const ProjectSnapshot snapshot(project, DiskTree(project.folder));
         QVERIFY(rc::check([&] {
             const int shards = *rc::gen::inRange(1, 10);
             const int tasks = *rc::gen::inRange(1, 4);
             QStringList groups;
             for (int i = 0; i < shards * tasks; ++i) {
-                const CaseSubset subset = CaseSubset(project, Shard{(i / tasks) + 1, shards}).part({(i % tasks) + 1, tasks});
+                const CaseSubset subset = CaseSubset(snapshot, Shard{(i / tasks) + 1, shards}).part({(i % tasks) + 1, tasks});
                 QStringList own;
                 for (const Benchmark& benchmark : project.benchmarks)
                     for (const PlannedCase& planned : planCases(benchmark, {}))

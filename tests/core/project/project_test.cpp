@@ -1,4 +1,5 @@
 #include "core/kernels/build/declarations.h"
+#include "core/kernels/settings/kernel_spec.h"
 #include "core/plan/plan.h"
 #include "tests/support/sandbox.h"
 
