@@ -19,6 +19,13 @@ JobPool::JobPool(const Request& request, const Secrets& secrets, Observer& obser
 {
 }
 
+JobPool::~JobPool()
+{
+    // A stop is for good, so it would spoil what the targets hold for the next request.
+    if (m_running > 0)
+        m_stop.request_stop();
+}
+
 void JobPool::start(const std::vector<TargetResources*>& targets, const CaseSubset& cases)
 {
     for (TargetResources* target : targets)

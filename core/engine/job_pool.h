@@ -29,7 +29,7 @@ class JobPool {
 public:
     JobPool(const Request& request, const Secrets& secrets, Observer& observer, const std::stop_token& stop);
     Q_DISABLE_COPY_MOVE(JobPool)
-    ~JobPool() { m_stop.request_stop(); }
+    ~JobPool();
 
     void start(const std::vector<TargetResources*>& targets, const CaseSubset& cases);
     /// Passes the news on to the observer, until all jobs have ended.

@@ -92,7 +92,7 @@ private:
 /// So noisy that no number of these processes decides a change of 2%.
 double undecidable(const CaseRun& run)
 {
-    return (run.isCandidate() ? 1.03 : 1.0) * (run.processes % 2 == 0 ? 0.8 : 1.2) * (1 + (0.01 * run.processes));
+    return (run.isCandidate() ? 1.03 : 1.0) * ((run.processes % 2 == 0) == run.isCandidate() ? 0.8 : 1.2);
 }
 
 } // namespace
