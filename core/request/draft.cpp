@@ -140,7 +140,7 @@ std::vector<Draft> draftBenchmarks(const QStringList& files, const Project& proj
         const BackendTraits& traits = traitsOf(variant.backend);
         const Toolchain toolchain =
             traits.compiledByDriver ? found.chosen(target.device).front().toolchain() : Toolchain{variant.backend, traits.anyArchitecture};
-        Compiler compiler(connection->api(), true);
+        Compiler compiler(connection->api(), scope.waits);
         Loader loader(compiler, toolchain);
         const Parameters values;
         std::optional<Contents> contents;

@@ -96,7 +96,7 @@ private:
         if (!m_reported.empty() || m_invalid > 0) {
             Record("samples")
                 .number("case", settings().id)
-                .text("block", m_nameCounts.empty() ? "" : uniqueName("recorded"))
+                .text("timed_block", m_nameCounts.empty() ? "" : uniqueName("recorded"))
                 .text("timer", timerNames.at(static_cast<std::size_t>(TimerKind::Reported)))
                 .number("invalid", m_invalid)
                 .number("count", m_reported.size())

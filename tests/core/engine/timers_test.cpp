@@ -274,7 +274,7 @@ private Q_SLOTS:
 
         // It records how often its warm-up block ran, as milliseconds.
         box.environment.insert("MODE", "record");
-        const CaseResult recorded = box.results({"test", "-n", "3", "-w", "4", "--processes", "1"}).row("p");
+        const CaseResult recorded = box.results({"test", "-n", "3", "-w", "4", "--processes", "1"}).row("p block=recorded");
         QCOMPARE(microseconds(recorded.metrics.at(0).processes), "4000");
         QCOMPARE(recorded.conditions.at(0).invalidRuns, 1);
     }
