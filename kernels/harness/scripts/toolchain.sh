@@ -70,8 +70,8 @@ list_devices() {
     send_message no-driver
   elif ! cached "$harness"; then
     send_message no-harness
-  elif limit 60 "$cache/$harness/harness" devices >devices.log 2>&1 3>devices; then
-    cat devices "$cache/$harness"/ceilings.* >&3 2>/dev/null || true
+  elif limit 60 "$cache/$harness/harness" devices >devices.log 2>&1 3>devices.found; then
+    cat devices.found "$cache/$harness"/ceilings.* >&3 2>/dev/null || true
   else
     send_message no-device "$(last_words devices.log)"
   fi
