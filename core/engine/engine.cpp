@@ -166,6 +166,9 @@ std::vector<Rent> Engine::release()
 
 std::vector<TargetResources*> Engine::resourcesFor(const Request& request, Run& run)
 {
+    // An allocation that this request does not use could be the one that its own jobs wait for.
+    std::erase_if(m_targets,
+        [&](const auto& held) { return held.second->target().slurm && std::ranges::count(request.targets, held.second->target()) == 0; });
     std::vector<TargetResources*> chosen;
     for (const Target& target : request.targets) {
         std::unique_ptr<TargetResources>& held = m_targets[target.name];

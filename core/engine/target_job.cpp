@@ -79,7 +79,8 @@ void TargetJob::run()
 void TargetJob::spread()
 {
     const int jobs = m_resources.spread(m_expected.size(), m_assignment.cases.groups());
-    if (jobs == 1)
+    m_spread = jobs > 1;
+    if (!m_spread)
         return;
     for (int task = 1; task < jobs; ++task)
         m_pool.fork(m_resources, {m_assignment.cases.part({task + 1, jobs}), 0, static_cast<size_t>(task)});
@@ -106,7 +107,18 @@ void TargetJob::attempt()
     for (CaseRuns* runs : prepared)
         measure(*runs);
     devices.clear();
-    m_resources.keep(std::move(m_connection));
+    if (sharesQueue())
+        m_connection.reset();
+    else
+        m_resources.keep(std::move(m_connection));
+}
+
+/// Another Slurm job of this request may be waiting for the very GPU or quota that this one holds.
+bool TargetJob::sharesQueue() const
+{
+    const auto onSlurm = [](const Target& target) { return target.slurm.has_value(); };
+    const bool hasSiblings = m_spread || m_forks > 0 || m_assignment.task > 0 || m_assignment.device > 0;
+    return onSlurm(m_target) && (hasSiblings || std::ranges::count_if(m_request.targets, onSlurm) > 1);
 }
 
 void TargetJob::failUnfinished(Status status, const QString& reason)

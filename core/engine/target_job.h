@@ -22,6 +22,7 @@ private:
 
     void spread();
     void attempt();
+    bool sharesQueue() const;
     void failUnfinished(Status status, const QString& reason);
     const Survey& survey();
     std::list<DeviceWork> plan(const Survey& surveyed);
@@ -43,7 +44,8 @@ private:
     Secrets m_secrets;
     JobPool& m_pool;
     QString m_name;
-    size_t m_forks = 0;
+    size_t m_forks = 0; ///< Jobs started for further devices.
+    bool m_spread = false; ///< It has handed cases to further tasks of an array.
     std::vector<CaseResult> m_expected; ///< The rows that must come, so that a failure of the whole job can account for each.
     QSet<RowId> m_finished;
     QString m_activity;

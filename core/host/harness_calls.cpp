@@ -100,7 +100,7 @@ void HostApi::runHarness(const HostDevice& device, const std::vector<harness::Sc
         cleanExits += type == "exit" && record["ending"].toString().isEmpty() ? 1 : 0;
     };
     // Closing the device takes as long as measuring, and adds nothing to the answer.
-    await({{}, {}, onRecord, [&] { return cleanExits == schedules.size(); }}, task.longestTimeout + graceSeconds);
+    await({{}, {}, onRecord, [&] { return restSeconds == 0 && cleanExits == schedules.size(); }}, task.longestTimeout + graceSeconds);
 }
 
 void HostApi::runTimedBlocks(const HostDevice& device, const std::vector<TimedBlocksRun>& runs, const std::function<void(int)>& started,

@@ -20,10 +20,10 @@ QByteArray startOf(const remote::File& file)
 
 /// A format whose bytes are not its values.
 struct ForeignFormat {
-    const char* name;
-    const char* suffixes;
-    const char* start; ///< A pattern for the file's first bytes, if they give it away.
-    const char* fix;
+    const char* name = "";
+    const char* suffixes = "";
+    const char* start = nullptr; ///< A pattern for the file's first bytes, if they give it away.
+    const char* fix = "";
     bool fillsBytes = false; ///< A kernel may well be meant to read it as it is.
 };
 

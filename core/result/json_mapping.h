@@ -119,8 +119,9 @@ public:
             value = json.toBool();
         } else if constexpr (std::is_arithmetic_v<T>) {
             const double number = json.toDouble();
-            expect(json.isDouble() && number >= std::numeric_limits<T>::lowest() && number <= std::numeric_limits<T>::max(),
-                "must be a number");
+            constexpr auto lowest = static_cast<long double>(std::numeric_limits<T>::lowest());
+            constexpr auto highest = static_cast<long double>(std::numeric_limits<T>::max());
+            expect(json.isDouble() && number >= lowest && number <= highest, "must be a number");
             value = static_cast<T>(number);
         } else {
             expect(json.isObject(), "must be an object");

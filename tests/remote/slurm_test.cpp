@@ -208,6 +208,27 @@ private Q_SLOTS:
         VERIFY_CLEAN(user);
     }
 
+    void jobsThatNeedTheSameGpusTakeTurns_data()
+    {
+        QTest::addColumn<int>("cases");
+        QTest::addColumn<int>("targets");
+        QTest::newRow("an array") << 32 << 1;
+        QTest::newRow("two targets") << 1 << 2;
+    }
+
+    void jobsThatNeedTheSameGpusTakeTurns()
+    {
+        QFETCH(int, cases);
+        QFETCH(int, targets);
+        ClusterUser user(*m_slurm);
+        user.project(QString(noteEachCase).replace("NUMBERS", numbers(cases)), "slurm: {max_jobs: 2, gres: 'gpu:2'}", targets);
+        Watching watch(user);
+        VERIFY_CONTAINS(watch.nextRun(), text("{} passed", cases * targets));
+        QVERIFY(eventually([&] { return m_slurm->jobs().isEmpty(); }));
+        COMPARE_EXIT(watch.interrupt(), 130);
+        VERIFY_CLEAN(user);
+    }
+
     void theQueueIsShownAndCountsAgainstNothing()
     {
         // Two targets share one login. The job waits for longer than every limit that it has.
@@ -373,4 +394,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(SlurmTest)
 #include "slurm_test.moc"
-#include "tests/support/watching.h"

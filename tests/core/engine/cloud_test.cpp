@@ -250,4 +250,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(CloudTest)
 #include "cloud_test.moc"
-#include "tests/support/watching.h"

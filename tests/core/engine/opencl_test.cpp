@@ -1,7 +1,7 @@
 // The whole program on real kernels, through OpenCL on the CPU.
 
 #include "core/text/input_error.h"
-#include "tests/support/sandbox.h"
+#include "tests/support/watching.h"
 
 using namespace gpuci;
 using namespace gpuci::testing;
@@ -40,6 +40,26 @@ class OpenClTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void watchBuildsTheHarnessOnceItsCompilerIsMended()
+    {
+        Sandbox box;
+        const QTemporaryDir host;
+        const QString compiler = host.filePath("cxx");
+        writeFile(compiler, "#!/bin/sh\ncase $* in *-c*) test -e \"$0.mended\" || exit ;; esac\nexec g++ \"$@\" -O0\n");
+        QFile::setPermissions(compiler, QFile::ReadOwner | QFile::ExeOwner);
+        box.environment.insert("CXX", compiler);
+        box.environment.insert("GPUCI_WORK_DIR", host.filePath("cache"));
+        box.write("k.cl", kernels);
+        box.write("gpuci.yml", project({"name: twice, kernel: twice"}));
+        Watching watch(box);
+        VERIFY_CONTAINS(watch.nextRun(), "cannot build the OpenCL harness");
+
+        writeFile(compiler + ".mended", {});
+        box.write("k.cl", QByteArray(kernels) + "\n");
+        VERIFY_CONTAINS(watch.nextRun(), "1 passed");
+        COMPARE_EXIT(watch.interrupt(), 130);
+    }
+
     void runsABareFile()
     {
         const Sandbox box;

@@ -203,5 +203,4 @@ private Q_SLOTS:
 };
 
 QTEST_GUILESS_MAIN(ProjectTest)
-#include "core/kernels/settings/kernel_spec.h"
 #include "project_test.moc"
