@@ -237,6 +237,18 @@ private Q_SLOTS:
         QVERIFY(!banner.isVisible());
     }
 
+    void aSlowerTailIsNamedInTheVerdict()
+    {
+        Run run = script(1).program();
+        for (CaseResult& row : run.results)
+            for (Metric& metric : row.metrics)
+                if (metric.comparison && metric.comparison->verdict == Verdict::Slower)
+                    metric.comparison->tail = Tail{metric.comparison->change, 2, 1, true};
+        ShownPane pane;
+        QVERIFY(pane.load(run));
+        QCOMPARE(pane.column("Verdict").first(), "✕ slower (tail)");
+    }
+
     void programsHaveAMetricChooser()
     {
         ShownPane pane;

@@ -6,9 +6,10 @@
 
 namespace gpuci::views {
 
-QString signedVerdict(Verdict verdict)
+QString signedVerdict(const Comparison& comparison)
 {
-    return text("{} {}", std::array{"=", "✓", "✕", "?", "≠", "+"}[static_cast<size_t>(verdict)], verdictWords(verdict));
+    return text("{} {}", std::array{"=", "✓", "✕", "?", "≠", "+"}[static_cast<size_t>(comparison.verdict)],
+        comparison.tailMoved() ? verdictWords(comparison) : verdictWords(comparison.verdict));
 }
 
 QString changeWords(const Entry& entry)
@@ -60,8 +61,8 @@ Chart changesChart(std::span<const Entry> entries, const Extent& range, const En
             causeWords(comparison), comparison.reason};
         hint.removeAll({});
         chart.lanes.push_back({entry.label(), entry.row->gpu.name(), gpu,
-            signedVerdict(comparison.verdict) + (measured ? ' ' + formatChange(comparison.judgedChange()->value) : ""), colour,
-            entry == selected, {hint.join('\n'), entry.row->key + QChar(0) + entry.metricName()}});
+            signedVerdict(comparison) + (measured ? ' ' + formatChange(comparison.judgedChange()->value) : ""), colour, entry == selected,
+            {hint.join('\n'), entry.row->key + QChar(0) + entry.metricName()}});
         if (!comparison.change)
             continue;
         const auto [change, low, high] = *comparison.judgedChange();

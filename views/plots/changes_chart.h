@@ -5,8 +5,8 @@
 
 namespace gpuci::views {
 
-/// The verdict behind a sign of its own shape: "✕ slower".
-QString signedVerdict(Verdict verdict);
+/// The verdict behind a sign of its own shape: "✕ slower", or "✕ slower (tail)".
+QString signedVerdict(const Comparison& comparison);
 /// "10.00 µs → 10.50 µs: +5.00% (95% interval +4.10% to +5.90%)", or nothing if no change was measured.
 QString changeWords(const Entry& entry);
 

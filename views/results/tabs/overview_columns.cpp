@@ -208,9 +208,7 @@ Cell outcomeCell(const Entry& entry)
     if (entry.row->provisional)
         return {"… provisional", {}, Tone::Faint};
     if (const Comparison* comparison = entry.comparison())
-        return {.text = signedVerdict(comparison->verdict),
-            .tone = toneOf(comparison->verdict),
-            .strong = comparison->verdict == Verdict::Slower};
+        return {.text = signedVerdict(*comparison), .tone = toneOf(comparison->verdict), .strong = comparison->verdict == Verdict::Slower};
     if (entry.figure != nullptr && entry.figure->metric->counter)
         return {"counter", {}, Tone::Faint};
     return {toneSign(Tone::Good) + ' ' + statusWords(result), {}, Tone::Good};
@@ -282,7 +280,7 @@ std::vector<Column> gpuColumns(const Summary& summary, const Grid& grid, const L
             shown.strong = entry.row->amongGpus.place == 1 && !entry.row->amongGpus.tied && entry.figure == entry.row->figures.data();
             shown.detail = changeCell(entry).text;
             if (const Verdict verdict = entry.comparison() ? entry.comparison()->verdict : Verdict::Same; verdict != Verdict::Same) {
-                shown.text += ' ' + signedVerdict(verdict).left(1);
+                shown.text += ' ' + signedVerdict(*entry.comparison()).left(1);
                 shown.tone = shown.detailTone = verdict == Verdict::New ? Tone::Plain : toneOf(verdict);
             }
             if (!entry.row->qualityWarnings.isEmpty())

@@ -171,7 +171,7 @@ void RegressionsView::showCauses()
         m_verdict->setWords("Not judged: " + name, Tone::Faint);
         m_explanation->setText("Click a change above to see what differs from its baseline.");
     } else {
-        m_verdict->setWords(text("{}: {}", signedVerdict(comparison->verdict), name), toneOf(comparison->verdict));
+        m_verdict->setWords(text("{}: {}", signedVerdict(*comparison), name), toneOf(comparison->verdict));
         QStringList lines{changeWords(current), capitalised(comparison->reason)};
         const size_t before = comparison->baselineProcesses.size();
         if (comparison->change)
