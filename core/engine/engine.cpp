@@ -8,6 +8,7 @@
 #include <QRandomGenerator>
 #include <QScopeGuard>
 #include <shared_mutex>
+#include <span>
 
 namespace gpuci {
 namespace {

@@ -3,6 +3,7 @@
 #include "remote/shell.h"
 #include "remote/text.h"
 
+#include <QRegularExpression>
 #include <QScopeGuard>
 #include <span>
 
