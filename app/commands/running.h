@@ -4,6 +4,7 @@
 
 #include "app/options.h"
 #include "core/engine/engine.h"
+#include "core/result/outcome.h"
 
 namespace gpuci::commands {
 
