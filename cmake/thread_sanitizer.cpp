@@ -38,8 +38,9 @@ QByteArray& QByteArray::operator=(const QByteArray& other) noexcept
     return *this;
 }
 
-/// Qt Test joins its watchdog thread unseen, and then destroys what that waited on.
+/// Qt Test joins its watchdog thread unseen, and then destroys what that waited on. glibc guards its time zone with a
+/// lock of its own, which is unseen too.
 extern "C" const char* __tsan_default_suppressions()
 {
-    return "race:QWaitCondition::~QWaitCondition\nrace:__interceptor_pthread_cond_wait\n";
+    return "race:QWaitCondition::~QWaitCondition\nrace:__interceptor_pthread_cond_wait\nrace:tzset_internal\n";
 }
