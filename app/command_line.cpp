@@ -9,7 +9,7 @@ namespace gpuci {
 namespace {
 
 /// The same measurement again, without what writes, trusts or waits.
-QString repeatable(const QStringList& arguments)
+QString repeatable(const QStringList& arguments, const QStringList& scriptArguments)
 {
     const QStringList switches{"--replace", "--force", "--watch", "--accept-new-host-keys", "-v", "--verbose"};
     QStringList withValue{"--save-baseline", "--artifacts", "--slowest"};
@@ -22,7 +22,16 @@ QString repeatable(const QStringList& arguments)
         else if (!switches.contains(arguments[i]) && !withValue.contains(arguments[i].section('=', 0, 0)))
             kept << arguments[i];
     }
-    return commandFor(kept);
+    return commandFor(kept + scriptArguments);
+}
+
+/// After a Python file, "--" and all that follows are the script's.
+QStringList takeScriptArguments(QStringList& arguments)
+{
+    const qsizetype mark = arguments.indexOf("--");
+    if (mark < 0 || std::ranges::none_of(arguments.first(mark), isPythonFile))
+        return {};
+    return std::exchange(arguments, arguments.first(mark)).sliced(mark);
 }
 
 /// In CI, a variable that is not set leaves an empty value. To read that as no flag would switch the gate off.
@@ -53,6 +62,7 @@ ExitCode runCommandLine(QStringList arguments)
 {
     static const QStringList questions{"-h", "--help", "--version"};
     Syntax syntax;
+    const QStringList scriptArguments = takeScriptArguments(arguments);
     const bool headless = arguments.removeAll("--headless") > 0;
     const QString first = arguments.value(0);
     if (!syntax.commands().contains(first) && !questions.contains(first)) {
@@ -69,7 +79,8 @@ ExitCode runCommandLine(QStringList arguments)
     if (const Parser::Parsed parsed = syntax.parse(arguments); parsed != Parser::Parsed::Command)
         return parsed == Parser::Parsed::Answered ? ExitCode::Passed : ExitCode::Usage;
     Options options = syntax.options();
-    options.settings.command = repeatable(arguments);
+    options.selection.scriptArguments = scriptArguments.mid(1);
+    options.settings.command = repeatable(arguments, scriptArguments);
     if (first != "cloud")
         commands::reapAfterCrash();
     const ExitCode code = syntax.command()(options);

@@ -4,7 +4,7 @@ set_target_properties(gpuci_resources PROPERTIES LINKER_LANGUAGE CXX)
 target_link_libraries(gpuci_resources PUBLIC Qt6::Core)
 
 set(harness ${PROJECT_SOURCE_DIR}/kernels/harness)
-file(GLOB_RECURSE harness_files CONFIGURE_DEPENDS ${harness}/*.cpp ${harness}/*.h ${harness}/*.sh)
+file(GLOB_RECURSE harness_files CONFIGURE_DEPENDS ${harness}/*.cpp ${harness}/*.h ${harness}/*.sh ${harness}/*.py)
 qt_add_resources(gpuci_resources harness PREFIX /harness BASE ${harness} FILES ${harness_files})
 
 # Many hosts have an OpenCL driver but not its headers, so Khronos's own travel too.

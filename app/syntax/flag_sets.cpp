@@ -26,11 +26,12 @@ void addSelection(const Flags& flags, Options& options, const char* subjectsHelp
     Selection& selection = options.selection;
     flags.list("subjects", "FILE|GLOB|NAME", selection.subjects, subjectsHelp);
     addTargetChoice(flags, options);
-    flags.text("--kernel", "NAME", selection.kernel, "The kernel to time, such as 'tiled<16, float>'");
+    flags.text("--kernel", "NAME", selection.kernel, "The kernel or Python function to time, such as 'tiled<16, float>'");
     flags.list("--arg", "NAME=VALUE", selection.arguments, "A scalar, or a buffer's NAME.size, .fill, .role or .type");
     flags.text("--grid", "X[,Y[,Z]]", selection.grid, "Blocks (work-groups)");
     flags.text("--block", "X[,Y[,Z]]", selection.block, "Threads in a block");
     flags.text("--shared", "BYTES", selection.shared, "Dynamic shared memory");
+    flags.text("--reference", "FILE", selection.reference, "A KernelBench problem, whose Model the file's ModelNew is held against");
     flags.list("--param", "NAME=VALUE", selection.params, "Only this matrix value; may be repeated");
     flags.list("--variant", "NAME", selection.variants, "Only this variant; may be repeated");
     flags.value("--timeout", "SECONDS", options.settings.timeout, asSeconds, "For each case in each process (default 120)");

@@ -25,7 +25,7 @@ QString shown(const std::optional<double>& value, const QString& unit = {})
     return value ? numberText(*value) + unit : QString();
 }
 
-const QStringList figureHeadings{">Time", ">Spread", ">Min", ">Max", ">Bandwidth", ">Of peak", ">Compute", ">Of limit"};
+const QStringList figureHeadings{">Time", ">Spread", ">To launch", ">Min", ">Max", ">Bandwidth", ">Of peak", ">Compute", ">Of limit"};
 
 Cells figures(const CaseResult& row, const Figure& figure, bool verbose)
 {
@@ -37,10 +37,10 @@ Cells figures(const CaseResult& row, const Figure& figure, bool verbose)
     const std::optional<Placement>& place = figure.roofline;
     const bool ofPeak = (verbose || !place) && figure.bandwidth && row.device.peakBandwidth > 0;
     return {{(row.partial() ? "≈ " : "") + formatValue(figure.value.value, unit)},
-        {figure.spread ? text("{:.2f}%", 100 * *figure.spread) : ""}, {verbose ? formatValue(std::ranges::min(all), unit) : ""},
-        {verbose ? formatValue(std::ranges::max(all), unit) : ""}, report::rateCell(figure.bandwidth, "B"),
-        {ofPeak ? formatShare(*figure.bandwidth / *row.device.peakBandwidth) : ""}, report::rateCell(figure.compute, "FLOP"),
-        {place ? formatShare(place->share) + (verbose ? " of " + place->roofName() : "") : ""}};
+        {figure.spread ? text("{:.2f}%", 100 * *figure.spread) : ""}, {figure.launchSeconds ? formatValue(*figure.launchSeconds, "s") : ""},
+        {verbose ? formatValue(std::ranges::min(all), unit) : ""}, {verbose ? formatValue(std::ranges::max(all), unit) : ""},
+        report::rateCell(figure.bandwidth, "B"), {ofPeak ? formatShare(*figure.bandwidth / *row.device.peakBandwidth) : ""},
+        report::rateCell(figure.compute, "FLOP"), {place ? formatShare(place->share) + (verbose ? " of " + place->roofName() : "") : ""}};
 }
 
 /// Its speed over that of the `relative_to` variant. Kernels are quoted as a share of a library's speed, programs as a speed-up.

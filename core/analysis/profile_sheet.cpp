@@ -72,6 +72,7 @@ public:
         addTime();
         addCounters();
         addStalls();
+        addLines();
         addWork();
         addStaticFacts();
     }
@@ -170,6 +171,18 @@ private:
                 return found != each.profile.stalls.end() ? shareCell(found->share) : SheetCell();
             });
         }
+    }
+
+    void addLines()
+    {
+        m_group = "Hot lines";
+        for (const auto& [rank, title] : {std::pair{0U, "First"}, {1U, "Second"}, {2U, "Third"}})
+            add(title, "One of your own lines, with its share of the kernel's stall samples.", [rank = rank](const Subject& each) {
+                if (rank >= each.profile.lines.size())
+                    return SheetCell();
+                const HotLine& hot = each.profile.lines[rank];
+                return SheetCell{text("{}:{}, {}", hot.file.section('/', -1), hot.line, formatShare(hot.share))};
+            });
     }
 
     void addWork()

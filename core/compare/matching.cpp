@@ -39,7 +39,8 @@ std::vector<std::pair<const char*, QString>> causesIn(const CaseResult& row)
         {"architecture", code.arch}, {"registers", shown(code.registers)}, {"spills", shown(code.spillBytes, " B")},
         {"shared memory", shown(code.sharedBytes, " B")},
         {"occupancy", shown(code.occupancy ? std::optional(100 * *code.occupancy) : std::nullopt, "%")}, {"launch", row.launch},
-        {"device", device.name}, {"card", device.uuid}, {"host", host}, {"multiprocessors", shown(device.multiprocessors)},
+        {"autotuned", row.autotuned}, {"device", device.name}, {"card", device.uuid}, {"host", host},
+        {"multiprocessors", shown(device.multiprocessors)},
         {"memory", shown(device.memoryBytes ? std::optional(*device.memoryBytes / (1 << 30)) : std::nullopt, " GiB")},
         {"power limit", shown(device.powerLimitWatts, " W")}, {"clock", shown(meanClock(row), " MHz")}, {"driver", device.driver},
         {"compiler", device.compiler}};

@@ -25,7 +25,7 @@ double cost(const CaseResult& row)
 
 QString benchmarkOnDevice(const CaseResult& row)
 {
-    return QStringList{row.benchmark, row.target, row.device.backend, row.device.uuid}.join(QChar(0));
+    return QStringList{row.benchmark, row.target, row.device.apiName(), row.device.uuid}.join(QChar(0));
 }
 
 /// For each row, the `relative_to` variant's row whose parameters agree with its own, if there is just one.

@@ -30,8 +30,13 @@ bool addBackend(std::vector<ProbeStep>& steps, Backend backend, const BackendSur
             passed ? detail : found.problem});
         return passed;
     };
-    if (!add("compiler", found.state != Found::NoCompiler && found.state != Found::BrokenHarness, found.compiler)
-        || !add("driver", found.state != Found::NoDriver, found.devices.empty() ? "present" : found.devices.front().device.driver))
+    const bool interpreted = traitsOf(backend).interpreted;
+    if (!add(interpreted ? "interpreter" : "compiler", found.state != Found::NoCompiler && found.state != Found::BrokenHarness,
+            found.compiler))
+        return false;
+    if (interpreted
+            ? found.state == Found::Ready && found.devices.empty()
+            : !add("driver", found.state != Found::NoDriver, found.devices.empty() ? "present" : found.devices.front().device.driver))
         return false;
     if (found.state != Found::Ready)
         return add("device", false, {});
@@ -77,12 +82,17 @@ std::vector<ProbeStep> probe(const Target& target, const std::set<Backend>& need
 {
     if (target.order)
         return probeOrder(target, stop);
+    SurveyScope scope{needed.empty() ? deviceBackends() : needed};
+    // Nearly every machine has a Python, so that alone shows nothing, unless it is what the project needs.
+    for (const Backend backend : scope.backends)
+        if (traitsOf(backend).interpreted && (needed.empty() || needed == allBackends()))
+            scope.compilerOnly.insert(backend);
     Survey surveyed;
     std::optional<remote::Error> failure;
     try {
         TargetResources resources(target, prompter, acceptNewHostKeys);
         const auto forward = resources.stopWith(stop);
-        surveyed = resources.connect(progress)->survey({needed.empty() ? deviceBackends() : needed});
+        surveyed = resources.connect(progress)->survey(scope);
     } catch (const remote::Error& error) {
         failure = error;
     }

@@ -143,10 +143,17 @@ const Survey& TargetJob::survey()
 {
     SurveyScope scope{backends(), backends(), !m_request.settings.compileFor};
     std::erase_if(scope.compilerOnly, [this](Backend backend) { return architecturesFor(backend, m_request.settings).isEmpty(); });
-    std::vector<const remote::FileBundle*> bundles = m_request.candidate->payload.bundles();
+    std::vector<std::shared_ptr<const ProjectSnapshot>> sides{m_request.candidate};
     if (m_request.baseline)
-        for (const auto& snapshot : m_request.baseline->snapshots)
-            std::ranges::copy(snapshot->payload.bundles(), std::back_inserter(bundles));
+        std::ranges::copy(m_request.baseline->snapshots, std::back_inserter(sides));
+    std::vector<const remote::FileBundle*> bundles;
+    for (const auto& side : sides) {
+        std::ranges::copy(side->payload.bundles(), std::back_inserter(bundles));
+        for (const Benchmark& benchmark : side->project.benchmarks)
+            for (const Variant& variant : benchmark.variants)
+                if (variant.referenceBackend && !m_request.settings.compileFor && scope.backends.contains(variant.backend))
+                    scope.backends.insert(*variant.referenceBackend);
+    }
     const Survey& surveyed = m_connection->survey(scope, bundles);
     m_surveyed = true;
     // Only the host knows what a line such as `source ~/.tokens` sets.
@@ -162,7 +169,7 @@ std::list<DeviceWork> TargetJob::plan(const Survey& surveyed)
         storedRows = *m_request.baseline->stored;
     std::list<DeviceWork> devices;
     const auto add = [&](const HostDevice& device) -> CaseRuns& {
-        const DeviceContext context{m_connection->api(), device, m_request.settings, *this, m_secrets, storedRows};
+        const DeviceContext context{m_connection->api(), device, m_request.settings, *this, m_secrets, storedRows, surveyed};
         return devices.emplace_back(context, casesOn(device)).runs;
     };
     for (const Backend backend : backends()) {

@@ -33,6 +33,7 @@ struct DeviceContext {
     CaseObserver& observer;
     const Secrets& secrets; ///< For output that does not pass through the observer.
     std::span<const CaseResult> storedRows; ///< The baseline's, if it does not run again.
+    const Survey& survey; ///< It has the back ends of checks' references too.
     bool onlyExecutor = false; ///< No other work of this job will want the card.
     int processesRun = 0;
 };

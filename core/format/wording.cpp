@@ -126,7 +126,7 @@ QString gistOf(const QString& log)
 QString deviceWords(const Device& device)
 {
     const bool byDriver = traitsNamed(device.backend).compiledByDriver;
-    return joined({device.backend, device.gpu ? "" : "a CPU, not a GPU", byDriver ? "" : device.arch,
+    return joined({device.backend, device.gpu ? "" : "a CPU, not a GPU", byDriver || device.api == "cpu" ? "" : device.arch,
                       device.driver.isEmpty() ? "" : "driver " + device.driver, byDriver ? "" : device.compiler},
         ", ");
 }

@@ -4,6 +4,7 @@
 #include "kernels/harness/schedule_format.h"
 
 #include <QJsonArray>
+#include <QJsonDocument>
 #include <cmath>
 
 namespace gpuci {
@@ -44,7 +45,13 @@ SampleRecord samplesIn(const QJsonObject& json)
             json["kernel_shared"][i].toInt()});
     record.conditions = {0, json["warmup"].toInt(), json["invalid"].toInt(), json["foreign"].toInt(), json["settled"].toBool(true),
         json["throttling"].toVariant().toStringList(), number("clock_mhz"), number("celsius"), number("floor"), number("watts"),
-        number("rest")};
+        number("rest"), number("launch_seconds")};
+    const QJsonDocument notes = QJsonDocument::fromJson(json["python"].toString().toUtf8());
+    for (const auto& [key, pairs] : {std::pair{"params", &record.params}, {"inputs", &record.inputs}})
+        for (const auto& pair : notes[key].toArray())
+            pairs->push_back({pair[0].toString(), pair[1].toString()});
+    record.autotuned = notes["autotuned"].toString();
+    record.warnings << notes["warnings"].toVariant().toStringList();
     return record;
 }
 
@@ -58,6 +65,21 @@ Status failureOfKind(const QString& kind)
 SignedStage stageNamed(const QString& name)
 {
     return name.isEmpty() ? SignedStage::None : name == "signed reference" ? SignedStage::Reference : SignedStage::Subject;
+}
+
+bool needsPython(const harness::Schedule& schedule)
+{
+    return std::ranges::any_of(schedule.cases, [](const harness::Case& each) {
+        return each.launch.isPython() || (each.runsReference && each.check && each.check->reference && each.check->reference->isPython());
+    });
+}
+
+/// The same device, reached through the interpreter.
+HostDevice asPython(HostDevice device)
+{
+    for (const Backend backend : deviceBackends())
+        device.backend = traitsOf(backend).interpreted ? backend : device.backend;
+    return device;
 }
 
 /// The schedules of one task.
@@ -83,15 +105,23 @@ void HostApi::standBy(const HostDevice& device, size_t processes)
     queue(harnessSetup(device) + text("stand_by {} {}", remote::quote(device.device.uuid), processes));
 }
 
+void HostApi::preloadPython(const HostDevice& device, const QStringList& modules)
+{
+    queue(harnessSetup(asPython(device)) + "preload_python " + remote::quote(modules));
+}
+
 void HostApi::runHarness(const HostDevice& device, const std::vector<harness::Schedule>& schedules, size_t together,
     const HarnessListener& listener, int restSeconds)
 {
     ScheduleFiles task;
     for (const harness::Schedule& schedule : schedules)
         task.add(schedule);
-    queue(harnessSetup(device)
-            + text("measure_by_standby {0} {1}\n{2}\"$cache/$harness/harness\" measure {0} {1} || exit\n{3}release_leases", together,
-                task.names.join(' '), leasing(device, !device.device.gpu), restSeconds > 0 ? text("sleep {}\n", restSeconds) : ""),
+    const QString words = text("{} {}", together, task.names.join(' '));
+    const QString lease = leasing(device, !device.device.gpu);
+    queue((std::ranges::any_of(schedules, needsPython)
+                  ? text("{}{}ask_python measure {}", harnessSetup(asPython(device)), lease, words)
+                  : text("{0}measure_by_standby {2}\n{1}\"$cache/$harness/harness\" measure {2}", harnessSetup(device), lease, words))
+            + text(" || exit\n{}release_leases", restSeconds > 0 ? text("sleep {}\n", restSeconds) : ""),
         std::move(task.files));
 
     size_t cleanExits = 0;
@@ -153,7 +183,10 @@ ToolReply HostApi::runTool(const HostDevice& device, const ToolRun& run)
     ScheduleFiles task;
     const QString schedule = task.add(run.schedule);
     const QString sources = run.sources != nullptr ? text(R"( --import-source yes --source-folders "$cache/{}")", run.sources->name()) : "";
-    queue(harnessSetup(device) + leasing(device, false)
+    queue(harnessSetup(device)
+            + leasing(device, false)
+            // PyTorch's own pool of memory would hide a stray write.
+            + (run.tool == ToolRun::Tool::Sanitizer ? "export PYTORCH_NO_CUDA_MEMORY_CACHING=1\n" : "")
             + text("export GPUCI_SCHEDULE=\"$job/{}\"\n{} {:.0f} {} {}{} {}\nrelease_leases", schedule,
                 run.tool == ToolRun::Tool::Sanitizer ? "sanitize" : "profile", run.seconds, run.program.isEmpty() ? "env" : "start_in_home",
                 remote::quote(run.options), sources,
@@ -168,7 +201,8 @@ ToolReply HostApi::runTool(const HostDevice& device, const ToolRun& run)
             reply.exit = StepExit::parse(value);
     };
     await({onMessage, [&](const QString& name, const QByteArray& piece) { files[name] += piece; }, {}}, run.seconds + 300);
-    for (const auto& [name, words] : {std::pair{"log", &reply.log}, {"output", &reply.output}, {"counters", &reply.counters}})
+    for (const auto& [name, words] :
+        {std::pair{"log", &reply.log}, {"output", &reply.output}, {"counters", &reply.counters}, {"lines", &reply.lines}})
         *words = QString::fromUtf8(files[name]).trimmed();
     reply.report = files["report"];
     return reply;

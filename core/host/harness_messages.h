@@ -34,6 +34,10 @@ struct SampleRecord {
     bool hasState = false; ///< and then with what must be restored for it.
     bool capsAlone = false; ///< One launch makes the power controller act.
     Conditions conditions;
+    // From Python:
+    Parameters params; ///< A script's, for this row.
+    Parameters inputs; ///< Those that an `inputs` function made.
+    QString autotuned;
 };
 
 struct ProcessEnd {
@@ -87,6 +91,7 @@ struct ToolReply {
     QString log;
     QString output;
     QString counters;
+    QString lines; ///< The samples of each source line.
     QByteArray report;
 };
 

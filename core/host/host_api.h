@@ -39,6 +39,8 @@ public:
     std::vector<Built> build(const std::vector<Unit>& units, double seconds, bool waits);
     /// Has this many processes open the device while the compiler works. The next runHarness() uses them.
     void standBy(const HostDevice& device, size_t processes);
+    /// Has the job's interpreter import these meanwhile. Each Python process is forked from it.
+    void preloadPython(const HostDevice& device, const QStringList& modules);
     /// A process for each schedule, in order, of which `together` may have the device open. Then it keeps the lease for `restSeconds`.
     void runHarness(const HostDevice& device, const std::vector<harness::Schedule>& schedules, size_t together,
         const HarnessListener& listener, int restSeconds = 0);

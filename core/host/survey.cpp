@@ -25,6 +25,12 @@ HostDevice deviceFrom(const QJsonObject& record, Backend backend)
     device.arch = record["arch"].toString();
     device.driver = record["driver"].toString();
     device.gpu = record["gpu"].toBool();
+    if (traitsOf(backend).interpreted) {
+        device.api = "cpu";
+        for (const Backend api : deviceBackends())
+            if (const QString& prefix = traitsOf(api).architecturePrefix; !prefix.isEmpty() && device.arch.startsWith(prefix))
+                device.api = nameOf(api);
+    }
     device.multiprocessors = positive(record["sm_count"]);
     device.memoryBytes = positive(record["memory"]);
     device.peakBandwidth = positive(record["peak_bandwidth"]);

@@ -114,7 +114,7 @@ std::optional<Ceilings> measureCeilings(const HarnessCases& cases)
     std::vector<double> rates;
     std::vector<Stress> stresses{
         streaming(used.device, false), streaming(used.device, true), arithmetic(used, Element::F32), arithmetic(used, Element::F64)};
-    if (traitsOf(used.backend).usesNvcc)
+    if (traitsNamed(used.device.apiName()).usesNvcc)
         for (const auto& [kernel, bytes] : {std::pair{"ceiling_tf32", 4}, {"ceiling_fp16", 2}, {"ceiling_fp8", 1}})
             stresses.push_back(tensorCores(used.device, kernel, bytes));
     try {
@@ -136,11 +136,13 @@ void findCeilings(const HarnessCases& cases)
     const DeviceContext& context = cases.context;
     const auto placeable = [&](const HarnessCase* each) {
         const CaseResult& row = each->run.result;
-        return each->run.active() && (row.bytes || row.flops || (context.settings.profile && traitsOf(context.device.backend).usesNvcc));
+        return each->run.active()
+            && (row.bytes || row.flops || (context.settings.profile && traitsNamed(context.device.device.apiName()).usesNvcc));
     };
     const auto disturbed = [](const HarnessCase* each) { return std::ranges::any_of(each->run.rows, &CaseResult::disturbed); };
     const bool known = context.device.device.ceilings && !context.settings.renewCeilings;
-    if (known || std::ranges::none_of(cases.started, placeable) || std::ranges::any_of(cases.started, disturbed))
+    const bool runsKernels = context.device.device.api != "cpu";
+    if (known || !runsKernels || std::ranges::none_of(cases.started, placeable) || std::ranges::any_of(cases.started, disturbed))
         return;
     if (const std::optional<Ceilings> ceilings = measureCeilings(cases)) {
         context.host.keepCeilings(context.device, *ceilings);

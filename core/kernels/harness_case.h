@@ -11,6 +11,7 @@ struct HarnessCase {
     CaseRun& run;
     harness::Case scheduled = {};
     std::optional<QString> program = {}; ///< Set if it is a program with timed blocks: that program's path on the host.
+    Parameters problemSpec = {}; ///< For one of a GPU MODE problem's benchmarks.
     bool ready = false;
     std::vector<FunctionParameter> signature = {};
     std::map<QString, Code> kernels = {}; ///< For host code: all that were built with it, by symbol,

@@ -1,6 +1,7 @@
 #include "core/kernels/kernel_executor.h"
 
 #include "core/kernels/preparation.h"
+#include "core/kernels/python/imports.h"
 #include "core/kernels/samples.h"
 #include "core/kernels/timers.h"
 
@@ -41,6 +42,30 @@ void leaveOutSignedInputs(HarnessCase& timed, const QString& problem, HostApi& h
     timed.run.restart();
 }
 
+/// The variant itself if it is Python, or else its reference if that is, or null.
+const Variant* pythonPartOf(const Variant& variant)
+{
+    const KernelSpec& spec = kernelOf(variant);
+    const Variant* reference = spec.check ? spec.check->reference.get() : nullptr;
+    return spec.isPython() ? &variant : reference != nullptr && kernelOf(*reference).isPython() ? reference : nullptr;
+}
+
+/// False if no case needs Python.
+bool preloadFrameworks(const CaseRuns& runs, const DeviceContext& context)
+{
+    std::optional<QStringList> modules;
+    for (const CaseRun& run : runs) {
+        const Variant* python = run.active() && !context.settings.compileFor ? pythonPartOf(run.variant()) : nullptr;
+        if (python != nullptr && context.survey.at(python->backend).state == BackendSurvey::State::Ready)
+            modules = modules.value_or(QStringList()) + frameworksToPreload(run.snapshot->payload.sources(*python));
+    }
+    if (modules) {
+        modules->removeDuplicates();
+        context.host.preloadPython(context.device, *modules);
+    }
+    return modules.has_value();
+}
+
 } // namespace
 
 KernelExecutor::KernelExecutor(DeviceContext& context)
@@ -54,8 +79,8 @@ void KernelExecutor::prepare(CaseRuns& runs)
     const DeviceContext& context = m_cases->context;
     const Settings& settings = context.settings;
     // Standby processes open the device during the build. Any other work on it would have to stop them.
-    if (context.onlyExecutor && context.device.sharable && std::ranges::any_of(runs, &CaseRun::active) && !settings.compileFor
-        && !settings.sanitize && !settings.profile)
+    if (!preloadFrameworks(runs, context) && context.onlyExecutor && context.device.sharable && std::ranges::any_of(runs, &CaseRun::active)
+        && !settings.compileFor && !settings.sanitize && !settings.profile)
         context.host.standBy(context.device, std::min(static_cast<size_t>(settings.processes), openTogether(context.device)));
     prepareCases(runs, *m_cases);
     m_timedBlocks.prepare(runs);
@@ -67,6 +92,8 @@ std::vector<Executor::Process> KernelExecutor::withCallsApart(std::span<const Pr
     for (const Process& process : processes) {
         Process kernels;
         for (CaseRun* run : process) {
+            if (!run->active())
+                continue;
             if (m_cases->byRun.at(run).scheduled.launch.kind == harness::Launch::Kind::Kernel)
                 kernels.push_back(run);
             else
@@ -96,8 +123,35 @@ std::vector<harness::Schedule> KernelExecutor::schedulesFor(std::span<const Proc
 
 void KernelExecutor::run(std::span<const Process> wanted, const Changed& /*changed*/)
 {
-    const std::vector<Process> processes = withCallsApart(wanted);
+    checkInPython(wanted);
+    if (const std::vector<Process> processes = withCallsApart(wanted); !processes.empty())
+        runProcesses(processes, true);
+    shareTimers(*m_cases);
+}
+
+void KernelExecutor::checkInPython(std::span<const Process> processes)
+{
+    std::vector<Process> checks;
+    for (const Process& process : processes)
+        for (CaseRun* run : process)
+            if (m_cases->byRun.at(run).scheduled.check && run->result.check != CheckState::Passed && !kernelOf(run->variant()).isPython()
+                && pythonPartOf(run->variant()) != nullptr && std::ranges::count(checks, Process{run}) == 0)
+                checks.push_back({run});
+    for (; !checks.empty();
+        std::erase_if(checks, [](const Process& each) { return !each[0]->active() || each[0]->result.check == CheckState::Passed; })) {
+        std::vector<int> restarts;
+        std::ranges::transform(checks, std::back_inserter(restarts), [](const Process& each) { return each[0]->restarts; });
+        runProcesses(checks, false);
+        for (size_t i = 0; i < checks.size(); ++i)
+            if (CaseRun& run = *checks[i][0]; run.active() && run.result.check != CheckState::Passed && run.restarts == restarts[i])
+                run.end(Status::RuntimeError, "its check ended without a result");
+    }
+}
+
+void KernelExecutor::runProcesses(const std::vector<Process>& processes, bool keepsSamples)
+{
     DeviceContext& context = m_cases->context;
+    std::vector<SampleRecord> scriptRows;
     std::span<CaseRun* const> notBegun; // the running process's cases, until it begins one
     CaseRun* current = nullptr;
     QElapsedTimer clock;
@@ -131,9 +185,17 @@ void KernelExecutor::run(std::span<const Process> wanted, const Changed& /*chang
         }
     };
     listener.measured = [&](int id, const SampleRecord& record) {
+        if (!record.timedBlock.isEmpty()) {
+            scriptRows.push_back(record);
+            return;
+        }
         leave();
-        if (HarnessCase* timed = activeCase(id))
+        if (HarnessCase* timed = activeCase(id); timed != nullptr && keepsSamples) {
             addProcess(*timed, {&record, 1}, context);
+        } else if (timed != nullptr && record.checked) {
+            timed->run.result.check = CheckState::Passed;
+            timed->run.result.warnings << record.warnings;
+        }
     };
     listener.failed = [&](int id, Status status, const QString& message) {
         leave();
@@ -141,9 +203,14 @@ void KernelExecutor::run(std::span<const Process> wanted, const Changed& /*chang
             failed(timed->run, status, message);
     };
     listener.processEnded = [&](const ProcessEnd& end) {
-        if (CaseRun* crashed = leave())
-            failed(*crashed, Status::RuntimeError, withOutput("its process " + end.problem, end.output));
-        else if (!end.output.isEmpty())
+        const std::vector<SampleRecord> rows = std::exchange(scriptRows, {});
+        CaseRun* last = leave();
+        const bool crashed = last != nullptr && (rows.empty() || !end.finished);
+        if (crashed)
+            failed(*last, Status::RuntimeError, withOutput("its process " + end.problem, end.output));
+        else if (last != nullptr)
+            addProcess(m_cases->byRun.at(last), rows, context);
+        if (!crashed && !end.output.isEmpty())
             context.observer.log(end.output);
         for (CaseRun* run : std::exchange(notBegun, {}))
             if (run->active() && !end.finished)
@@ -151,7 +218,6 @@ void KernelExecutor::run(std::span<const Process> wanted, const Changed& /*chang
     };
     const std::vector<harness::Schedule> schedules = schedulesFor(processes);
     context.host.runHarness(context.device, schedules, openTogether(context.device, schedules), listener);
-    shareTimers(*m_cases);
 }
 
 } // namespace gpuci

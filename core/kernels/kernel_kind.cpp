@@ -1,6 +1,7 @@
 #include "core/kernels/kernel_kind.h"
 
 #include "core/kernels/kernel_executor.h"
+#include "core/kernels/python/imports.h"
 #include "core/kernels/settings/kernel_reader.h"
 #include "core/kernels/settings/work_tree_flags.h"
 #include "core/plan/loosening.h"
@@ -17,6 +18,13 @@ std::vector<std::pair<QString, Location>> fillFiles(const KernelSpec& spec)
             if (argument.fill && argument.fill->kind == FillSpec::Kind::File)
                 files.emplace_back(argument.fill->file, argument.where);
     return files;
+}
+
+/// The file that would check it, if it is KernelBench's or GPU MODE's.
+QString problemOf(const Variant& variant)
+{
+    const QString& named = kernelOf(variant).python.problem;
+    return !named.isEmpty() || !variant.entry.isEmpty() ? named : QDir::cleanPath(variant.source + "/../reference.py");
 }
 
 class KernelKind : public BenchmarkKind {
@@ -40,7 +48,10 @@ class KernelKind : public BenchmarkKind {
     void addFiles(const Variant& variant, Payload& payload, const SourceTree& tree) const override
     {
         const KernelSpec& spec = kernelOf(variant);
-        payload.addWithHeaders(variant, tree);
+        if (spec.isPython())
+            addPythonFiles(variant, payload, tree);
+        else
+            payload.addWithHeaders(variant, tree);
         for (const auto& [path, where] : fillFiles(spec))
             payload.addData(path, where, tree);
         if (spec.check && spec.check->reference)
@@ -50,6 +61,21 @@ class KernelKind : public BenchmarkKind {
     }
 
     bool uses(const Variant& variant, const QString& parameter) const override
+    {
+        const KernelSpec& spec = kernelOf(variant);
+        return spec.isPython() || isInExpressions(variant, parameter); // a function takes it by its name
+    }
+
+    bool reads(const Variant& variant, const QString& parameter, const Payload& payload) const override
+    {
+        const auto names = [&](const QString& path) { return textOf(*payload.file(path)).contains(parameter); };
+        const KernelSpec& spec = kernelOf(variant);
+        return isInExpressions(variant, parameter)
+            || (spec.isPython()
+                && (spec.python.argv.join(' ').contains(parameter) || std::ranges::any_of(payload.sources(variant).paths, names)));
+    }
+
+    static bool isInExpressions(const Variant& variant, const QString& parameter)
     {
         const KernelSpec& spec = kernelOf(variant);
         std::vector<Expression> all = spec.expressions();
@@ -68,7 +94,7 @@ class KernelKind : public BenchmarkKind {
         // A reference that is the tuned code itself would go wrong along with it.
         const bool isItself = pinned.source == variant.source && pinned.entry == variant.entry && check.file.isEmpty()
             && std::ranges::any_of(variant.matrix.tune, [&](const QString& name) { return uses(pinned, name); });
-        if (spec.subject == KernelSpec::Subject::WholeFile || (spec.check && !check.isReference && !isItself))
+        if (variant.entry.isEmpty() || !spec.python.problem.isEmpty() || (spec.check && !check.isReference && !isItself))
             return false;
         pinned.matrix = reference.matrix;
         check.where = variant.where;
@@ -80,6 +106,8 @@ class KernelKind : public BenchmarkKind {
 
     void addLoosenings(const Variant& before, const Variant& after, Loosenings& found) const override
     {
+        if (kernelOf(before).isPython() && after.kind == this)
+            found.add(found.contentDiffers(problemOf(before), problemOf(after)), "the problem that checks it has changed");
         if (!kernelOf(before).check)
             return;
         if (after.kind != this || !kernelOf(after).check) {

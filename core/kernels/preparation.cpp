@@ -2,6 +2,8 @@
 
 #include "core/kernels/build/check_binding.h"
 #include "core/kernels/build/resources.h"
+#include "core/kernels/python/entries.h"
+#include "core/kernels/python/request.h"
 #include "core/project/kind.h"
 
 #include <QRegularExpression>
@@ -122,6 +124,10 @@ private:
     /// Once the compiler has read a bare file, its case becomes that of the first kernel, and copies follow for the others.
     void resolve(CaseRuns::iterator first, CaseRuns& runs)
     {
+        if (kernelOf(first->variant()).isPython()) {
+            resolvePython(first, runs);
+            return;
+        }
         const QStringList kernels = kernelsToRun(*first);
         if (kernels.size() > 1)
             runs.insert(std::next(first), static_cast<size_t>(kernels.size() - 1), *first);
@@ -133,6 +139,20 @@ private:
                 run.result.benchmark = kernel;
             else if (kernels.size() > 1)
                 run.result.params.push_back({"kernel", kernel});
+        }
+    }
+
+    void resolvePython(CaseRuns::iterator first, CaseRuns& runs)
+    {
+        const std::vector<PythonEntry> entries = entriesOf(*first);
+        runs.insert(std::next(first), entries.size() - 1, *first);
+        for (const PythonEntry& entry : entries) {
+            CaseRun& run = *first++;
+            run.entry = entry.entry;
+            if (run.planned.benchmark->name.isEmpty())
+                run.result.benchmark = entry.name;
+            run.result.params.insert(run.result.params.end(), entry.params.begin(), entry.params.end());
+            caseOf(run).problemSpec = entry.spec;
         }
     }
 
@@ -167,12 +187,31 @@ private:
 
     std::optional<Loaded> load(const Loader::Source& source, const QString& entry)
     {
-        return kernelOf(source.variant).isCall() ? m_loader.call(source, entry) : m_loader.kernel(source, entry);
+        if (kernelOf(source.variant).isPython())
+            return Loaded();
+        Loader& loader = source.variant.backend == m_cases.context.device.backend ? m_loader : loaderFor(source.variant.backend);
+        return kernelOf(source.variant).isCall() ? loader.call(source, entry) : loader.kernel(source, entry);
+    }
+
+    /// For the reference of a Python function.
+    Loader& loaderFor(Backend backend)
+    {
+        const DeviceContext& context = m_cases.context;
+        const BackendSurvey& found = context.survey.at(backend);
+        const auto same =
+            std::ranges::find(found.devices, context.device.device.uuid, [](const HostDevice& each) { return each.device.uuid; });
+        if (same == found.devices.end())
+            throw BuildFailure{Status::Skipped,
+                found.problem.isEmpty() ? text("{} cannot run on {}", traitsOf(backend).title, context.device.device.name) : found.problem};
+        return m_otherLoaders.try_emplace(backend, m_compiler, same->toolchain()).first->second;
     }
 
     std::optional<Loaded> loadReference(const Loader::Source& source)
     {
         try {
+            if (const auto python = m_cases.context.survey.find(source.variant.backend);
+                kernelOf(source.variant).isPython() && !m_settings.compileFor && python->second.state != BackendSurvey::State::Ready)
+                throw BuildFailure{Status::RuntimeError, python->second.problem};
             return load(source, substituteInName(source.variant.entry, source.scope));
         } catch (BuildFailure& failure) {
             failure.message.prepend("in the check's reference: ");
@@ -186,8 +225,12 @@ private:
         CaseRun& run = timed.run;
         const std::optional<CheckSpec>& check = kernelOf(run.variant()).check;
         const bool measuring = !m_settings.compileFor;
+        const bool isPython = kernelOf(run.variant()).isPython();
+        if (isPython && !measuring)
+            throw BuildFailure{Status::Skipped, "Python compiles its kernels only when they run"};
         if (measuring && m_cases.support.isEmpty())
-            m_cases.support = m_loader.builtIn("support_kernels.h").value_or(QString());
+            m_cases.support =
+                m_cases.context.device.device.api == "cpu" ? "built in" : m_loader.builtIn("support_kernels.h").value_or(QString());
         if (run.entry.isEmpty())
             return;
         auto subject = timed.program ? m_loader.program(sourceOf(run), measuring) : load(sourceOf(run), run.entry);
@@ -198,10 +241,11 @@ private:
         auto reference = referenceVariant != nullptr ? loadReference({*run.snapshot, *referenceVariant, scope, run.timeout}) : std::nullopt;
         if (!subject || (referenceVariant != nullptr && !reference) || (measuring && m_cases.support.isEmpty()))
             return;
-        if (m_settings.listCode && !m_loader.addListing(sourceOf(run), *subject))
+        if (m_settings.listCode && !isPython && !m_loader.addListing(sourceOf(run), *subject))
             return;
 
-        describeBuild(timed, *subject);
+        if (!isPython)
+            describeBuild(timed, *subject);
         timed.ready = true;
         if (!measuring) {
             if (!timed.program && !run.oneOfSeveral)
@@ -217,14 +261,18 @@ private:
             addThroughput(run, run.planned.scope);
             return;
         }
-        const QString unusedAxis = bindSubject(timed, *subject);
+        const Binding binding = bindSubject(timed, *subject);
+        const QString& unusedAxis = binding.unusedAxis;
         std::optional<harness::Launch> referenceLaunch;
-        if (reference) {
+        if (reference && kernelOf(*referenceVariant).isPython()) {
+            referenceLaunch = deliver(bindPython({*run.snapshot, *referenceVariant, scope, referenceVariant->entry}, &binding)).launch;
+        } else if (reference) {
             adoptNames(reference->function, *referenceVariant, subject->function);
-            referenceLaunch = bindAndDeliver(*reference, *referenceVariant, scope, run).launch;
+            referenceLaunch = deliver(gpuci::bind(*reference, *referenceVariant, scope, run.snapshot->payload)).launch;
         }
+        const auto bindAnyCheck = isPython || (referenceLaunch && referenceLaunch->isPython()) ? bindPythonCheck : bindCheck;
         if (checks)
-            timed.scheduled.check.emplace(bindCheck(*check, timed.scheduled.launch, referenceLaunch, run.snapshot->payload)).unusedAxis =
+            timed.scheduled.check.emplace(bindAnyCheck(*check, binding.launch, referenceLaunch, run.snapshot->payload)).unusedAxis =
                 unusedAxis.toStdString();
         else if (check)
             run.result.check = CheckState::Reference;
@@ -233,7 +281,24 @@ private:
                 "it reads {}, but its launch has no such axis. Give grid a size for each, even if that is 1.", unusedAxis);
         if (checks && !reference)
             m_host.deliver(run.snapshot->payload.data(check->file).bundle);
-        run.hasCheck = checks;
+        if (isPython)
+            describePython(timed);
+        run.hasCheck = timed.scheduled.check.has_value();
+    }
+
+    static void describePython(HarnessCase& timed)
+    {
+        CaseRun& run = timed.run;
+        const Payload& payload = run.snapshot->payload;
+        // The request names all the files that were sent by their content, and both sides have one interpreter.
+        run.result.code.hash = remote::contentHash(QByteArray::fromStdString(timed.scheduled.launch.module));
+        run.result.code.sourceHash = payload.sources(run.variant()).bundle.name().section('-', 1);
+        run.result.code.units = Units::Other;
+        const QString problem = kernelBenchFileOf(run.variant(), payload);
+        if (problem == run.variant().source && run.entry == "Model")
+            run.result.check = CheckState::Reference;
+        else if (!problem.isEmpty() || !timed.problemSpec.empty())
+            timed.scheduled.check = problemsCheck();
     }
 
     void describeBuild(HarnessCase& timed, const Loaded& loaded)
@@ -255,29 +320,29 @@ private:
             m_cases.context.observer.log(loaded.diagnostics);
     }
 
-    Binding bindAndDeliver(const Loaded& loaded, const Variant& variant, const Parameters& scope, const CaseRun& run)
+    Binding deliver(Binding binding)
     {
-        Binding binding = bind(loaded, variant, scope, run.snapshot->payload);
         for (const remote::FileBundle* bundle : binding.data)
             m_host.deliver(*bundle);
         return binding;
     }
 
-    /// Gives Binding::unusedAxis.
-    QString bindSubject(HarnessCase& timed, const Loaded& loaded)
+    Binding bindSubject(HarnessCase& timed, const Loaded& loaded)
     {
         CaseRun& run = timed.run;
         Variant variant = run.variant();
         for (ArgSpec& spec : std::any_cast<KernelSpec&>(variant.settings).args)
             spec.inherited = spec.inherited || run.oneOfSeveral;
-        Binding binding = bindAndDeliver(loaded, variant, run.planned.scope, run);
+        Binding binding =
+            deliver(kernelOf(variant).isPython() ? bindPython({*run.snapshot, variant, run.planned.scope, run.entry, timed.problemSpec})
+                                                 : gpuci::bind(loaded, variant, run.planned.scope, run.snapshot->payload));
         timed.scheduled.seed = inputSeed;
-        timed.scheduled.launch = std::move(binding.launch);
-        run.result.inputs = std::move(binding.inputs);
+        timed.scheduled.launch = binding.launch;
+        run.result.inputs = binding.inputs;
         run.result.inputs.push_back({"(seed)", QString::number(inputSeed)});
         run.result.assumptions = binding.assumptions;
         addThroughput(run, binding.scope);
-        return binding.unusedAxis;
+        return binding;
     }
 
     static void addThroughput(CaseRun& run, const Parameters& scope)
@@ -316,6 +381,7 @@ private:
     const Settings& m_settings;
     Compiler m_compiler;
     Loader m_loader;
+    std::map<Backend, Loader> m_otherLoaders;
     std::set<QString> m_logged;
 };
 

@@ -9,12 +9,16 @@ namespace {
 
 using harness::TimerKind;
 
-CaseResult& rowFor(const HarnessCase& timed, const QString& block)
+CaseResult& rowFor(const HarnessCase& timed, const SampleRecord& record)
 {
     CaseRun& run = timed.run;
     Parameters params = run.result.params;
-    if (!block.isEmpty())
-        params.push_back({"block", block});
+    if (!record.timedBlock.isEmpty() && record.params.empty())
+        params.push_back({"block", record.timedBlock});
+    // A script's own names must not pass for ours.
+    for (const auto& [name, value] : record.params)
+        if (const QString* ours = findParameter(params, name); ours == nullptr || canonical(*ours) != canonical(value))
+            params.push_back({ours != nullptr || name == "variant" || name == "kernel" ? name + '_' : name, value});
     for (CaseResult& row : run.rows)
         if (identity(row.params) == identity(params))
             return row;
@@ -89,7 +93,9 @@ void addRecord(const HarnessCase& timed, const SampleRecord& record, int order)
     if (record.seconds.empty() || !record.complete) {
         run.end(Status::RuntimeError,
             record.seconds.empty()
-                ? text("none of its {} runs gave a valid time. Does the timed code put work on the device?", record.conditions.invalidRuns)
+                ? text("none of its {} runs gave a valid time. Does the timed code put work on the device?{}",
+                      record.conditions.invalidRuns,
+                      timed.scheduled.launch.isPython() ? " To time it on the CPU, give a target CUDA_VISIBLE_DEVICES: -1 in its env." : "")
                 : QString("its samples arrived incomplete"));
         return;
     }
@@ -98,11 +104,14 @@ void addRecord(const HarnessCase& timed, const SampleRecord& record, int order)
     run.result.warnings << record.warnings;
     run.result.warnings.removeDuplicates();
 
-    CaseResult& row = rowFor(timed, record.timedBlock);
+    CaseResult& row = rowFor(timed, record);
     row.check = run.result.check;
     recordTimer(row, record.timer);
     row.warnings << run.result.warnings;
-    if (!record.gated)
+    if (row.conditions.empty())
+        row.inputs.insert(row.inputs.end(), record.inputs.begin(), record.inputs.end());
+    row.autotuned = record.autotuned;
+    if (!record.gated && row.device.api != "cpu")
         row.warnings << (record.timer == TimerKind::Wall
                 ? "it was timed by the host's clock, which includes launching and waiting"
                 : "it waits for the device, so its time includes the host's work between launches");

@@ -53,9 +53,9 @@ void chooseTimers(std::span<HarnessCase* const> cases, const DeviceContext& cont
         const std::optional<TimerKind> chosen = context.settings.timer ? context.settings.timer : run.planned.benchmark->timer;
         // CUPTI does not see the kernels that a kernel launches, and would slow the untimed launches of a sustained load.
         const bool traceable = !timed->launchesFromDevice && timed->scheduled.regime == harness::Regime::Burst;
-        const TimerKind best = !traitsOf(context.device.backend).usesNvcc ? TimerKind::Events
-            : traceable                                                   ? TimerKind::Serial
-                                                                          : TimerKind::AlignedEvents;
+        const TimerKind best = !traitsNamed(context.device.device.apiName()).usesNvcc ? TimerKind::Events
+            : traceable                                                               ? TimerKind::Serial
+                                                                                      : TimerKind::AlignedEvents;
         timed->scheduled.timer = std::max(chosen.value_or(best), best);
         if (!chosen)
             for (const harness::Fallback& each : stored.values(run.result.caseId()))

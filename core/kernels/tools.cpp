@@ -2,6 +2,7 @@
 
 #include "core/executor/fetched.h"
 #include "core/kernels/profiling/counters.h"
+#include "core/kernels/profiling/hot_lines.h"
 #include "core/kernels/profiling/sanitizer_log.h"
 
 #include <cmath>
@@ -40,10 +41,22 @@ QStringList shownFiles(const CaseRun& run)
     return paths;
 }
 
+/// An autotuner cannot time under a tool, so it chooses in a process before.
+void settleAutotuning(const HarnessCase& timed, const HarnessCases& cases)
+{
+    harness::Case brief = timed.scheduled;
+    brief.id = cases.context.host.newCaseNumber();
+    brief.check.reset();
+    brief.regime = harness::Regime::Burst;
+    brief.limits.exactRuns = 1;
+    brief.limits.exactWarmup = 0;
+    cases.context.host.runHarness(cases.context.device, {cases.scheduleOf({brief})}, 1, {[](int, const SampleRecord&) { }});
+}
+
 void sanitize(HarnessCase& timed, const HarnessCases& cases)
 {
     CaseRun& run = timed.run;
-    if (!traitsOf(cases.context.device.backend).usesNvcc) {
+    if (!traitsNamed(cases.context.device.device.apiName()).usesNvcc) {
         run.result.warnings << "it was not sanitized: compute-sanitizer checks only CUDA kernels";
         return;
     }
@@ -84,7 +97,7 @@ QString whyNoCounters(const ToolReply& reply)
 void profile(HarnessCase& timed, const HarnessCases& cases)
 {
     CaseRun& run = timed.run;
-    if (!traitsOf(cases.context.device.backend).usesNvcc) {
+    if (!traitsNamed(cases.context.device.device.apiName()).usesNvcc) {
         run.result.profile.emplace().problem = "Nsight Compute reads only CUDA kernels, so there are no counters.";
         return;
     }
@@ -102,8 +115,10 @@ void profile(HarnessCase& timed, const HarnessCases& cases)
     Fetched fetched(artifactFolder(run, cases.context.settings).path());
     fetched.add(run.isCandidate() ? "profile.ncu-rep" : "baseline.ncu-rep", reply.report);
     const QString report = fetched.finish().value(0);
-    for (Profile& each : timed.profiles)
+    for (Profile& each : timed.profiles) {
         each.report = report;
+        each.lines = readHotLines(reply.lines, each.kernel, shownFiles(run));
+    }
     run.result.warnings << fetched.problems();
 }
 
@@ -111,9 +126,13 @@ void profile(HarnessCase& timed, const HarnessCases& cases)
 
 void runTools(HarnessCase& timed, const HarnessCases& cases)
 {
-    if (cases.context.settings.sanitize && timed.run.isCandidate() && timed.run.active())
+    const Settings& settings = cases.context.settings;
+    if ((settings.sanitize || settings.profile) && timed.run.active() && timed.scheduled.launch.isPython()
+        && cases.context.device.device.gpu)
+        settleAutotuning(timed, cases);
+    if (settings.sanitize && timed.run.isCandidate() && timed.run.active())
         sanitize(timed, cases);
-    if (cases.context.settings.profile && timed.run.active())
+    if (settings.profile && timed.run.active())
         profile(timed, cases);
 }
 

@@ -190,6 +190,17 @@ void Payload::addWithFolders(const Variant& variant, const Location& where, cons
     add(variant, pack(std::move(files)));
 }
 
+void Payload::addModules(const Variant& variant, const QStringList& paths, PythonModules modules, const SourceTree& tree)
+{
+    std::vector<remote::File> files;
+    for (const QString& path : paths)
+        files.emplace_back(require(path, variant.where, tree)).order = 0;
+    Sources sources = pack(std::move(files));
+    sources.files = {paths.first()};
+    sources.modules = std::move(modules);
+    add(variant, std::move(sources));
+}
+
 void Payload::addLocal(const QString& path, const std::optional<Location>& required, const SourceTree& tree)
 {
     if (file(path) == nullptr && (required || tree.find(fromFolder(path))))

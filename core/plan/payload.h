@@ -5,9 +5,16 @@
 #include "core/project/project.h"
 #include "core/result/result.h"
 
+#include <QSet>
 #include <map>
 
 namespace gpuci {
+
+/// What Python sources import, by top-level names.
+struct PythonModules {
+    std::map<QString, QString> own; ///< With the folder that holds each.
+    QSet<QString> frameworks;
+};
 
 /// A kernel's source files with the local headers that they include, or a program's `files`.
 struct Sources {
@@ -18,6 +25,7 @@ struct Sources {
     QStringList hostIncludeDirs; ///< Absolute ones that gave nothing here, so they are the host's.
     QStringList paths; ///< Of all its files, from the project's folder.
     QStringList absoluteIncludes; ///< These are not sent, so they too are the host's.
+    PythonModules modules = {};
 };
 
 struct DataFile {
@@ -36,9 +44,15 @@ public:
     void addWithHeaders(const Variant& variant, const SourceTree& tree);
     /// Sends the variant's files and folders whole, but for what ignore rules leave out.
     void addWithFolders(const Variant& variant, const Location& where, const SourceTree& tree);
+    /// Sends just these files, of which the source is the first.
+    void addModules(const Variant& variant, const QStringList& paths, PythonModules modules, const SourceTree& tree);
     void addData(const QString& path, const Location& where, const SourceTree& tree);
     /// Keeps a file that is not sent, such as a golden one. Without `required`, a missing one is left out.
     void addLocal(const QString& path, const std::optional<Location>& required, const SourceTree& tree);
+
+    const QDir& folder() const { return m_folder; }
+    /// The clean path from there.
+    QString fromFolder(const QString& path) const;
 
     /// Null if it sends nothing.
     const Sources* findSources(const Variant& variant) const;
@@ -61,7 +75,6 @@ private:
     static Key keyOf(const Variant& variant) { return {variant.kind, variant.files, variant.includeDirs}; }
     void add(const Variant& variant, Sources sources);
     remote::File require(const QString& path, const Location& where, const SourceTree& tree);
-    QString fromFolder(const QString& path) const;
 
     QDir m_folder;
     QString m_projectFile;

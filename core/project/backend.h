@@ -6,8 +6,9 @@
 
 namespace gpuci {
 
-/// The API that reaches a device. None is for work that needs no toolchain of ours, and stays last.
-enum class Backend { Cuda, Hip, OpenCl, None };
+/// The toolchain and the API that reach a device. Python has whichever API its host's frameworks use, as Device::api says.
+/// None is for work that needs no toolchain of ours, and stays last.
+enum class Backend { Cuda, Hip, OpenCl, Python, None };
 
 /// All that differs between back ends, but for their scripts. Other code asks this, and never names a back end.
 /// No field has a default, so a row that leaves one out does not compile.
@@ -23,6 +24,7 @@ struct BackendTraits {
     int vectorBytes; ///< The width that its arithmetic needs to reach a CPU's peak; 0 for scalars.
     bool compiledByDriver; ///< So it builds on a device, and has no host code of its own.
     bool usesNvcc; ///< So it has `nvcc_flags`, CUPTI, Nsight Compute and compute-sanitizer.
+    bool interpreted; ///< So the harness lives in its interpreter, and nothing of the user's is built.
 };
 
 const BackendTraits& traitsOf(Backend backend);
@@ -34,6 +36,11 @@ std::set<Backend> deviceBackends();
 const BackendTraits& traitsNamed(const QString& name);
 /// The back end that a file's suffix stands for.
 std::optional<Backend> backendOfFile(const QString& path);
+
+inline bool isPythonFile(const QString& path)
+{
+    return traitsOf(backendOfFile(path).value_or(Backend::None)).interpreted;
+}
 
 inline QString nameOf(Backend backend)
 {

@@ -21,6 +21,7 @@ struct Variant {
     const BenchmarkKind* kind = nullptr;
     std::any settings; ///< Of its kind's own type.
     Backend backend = Backend::None;
+    std::optional<Backend> referenceBackend; ///< That of its check's reference, if it is another.
     QString entry; ///< The kernel, function or command. If empty, its executor finds them in the source.
 
     // Paths lead from the project's folder.

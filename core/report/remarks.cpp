@@ -32,6 +32,8 @@ public:
             shares << text("{} {:.0f}%", kernel, 100 * share);
         if (shares.size() > (m_verbose ? 0 : 1))
             add(row, {Topic::Note, "kernels: " + shares.mid(0, 8).join(", "), Tone::Plain});
+        if (!row.autotuned.isEmpty())
+            add(row, {Topic::Note, "autotuned: " + row.autotuned, Tone::Plain});
         for (const QString& warning : row.warnings)
             add(row, {Topic::Note, "warning: " + warning, Tone::Doubtful});
         if (!row.error.isEmpty())

@@ -225,9 +225,9 @@ std::vector<Table> matrixTables(const Findings& findings, size_t mostGpus)
 Table resultTable(const Findings& findings)
 {
     Table table{"All results",
-        {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Result", Kind::Figure}, {"Spread", Kind::Figure}, {"Processes", Kind::Figure},
-            {"Change", Kind::Figure}, {"95% interval", Kind::Figure}, {"Verdict"}, {"Bandwidth", Kind::Figure}, {"Compute", Kind::Figure},
-            {"Speed", Kind::Figure}, {"Check"}, {"Cache"}, {"Regime"}}};
+        {{"Benchmark", Kind::Name}, {"GPU", Kind::Name}, {"Result", Kind::Figure}, {"Spread", Kind::Figure}, {"To launch", Kind::Figure},
+            {"Processes", Kind::Figure}, {"Change", Kind::Figure}, {"95% interval", Kind::Figure}, {"Verdict"}, {"Bandwidth", Kind::Figure},
+            {"Compute", Kind::Figure}, {"Speed", Kind::Figure}, {"Check"}, {"Cache"}, {"Regime"}}};
     std::vector<Finding> listed = findings.all;
     std::ranges::stable_partition(listed, [](const Finding& each) { return each.row->status != Status::Skipped; });
     for (const Finding& each : listed) {
@@ -239,7 +239,8 @@ Table resultTable(const Findings& findings)
         const Figure& figure = *each.figure;
         const Comparison* comparison = each.comparison();
         table.rows.push_back({{each.name}, {each.gpu}, figureCell(each), spreadCell(figure),
-            number(static_cast<double>(figure.processValues.size())), changeCell(each), intervalCell(each),
+            {figure.launchSeconds ? formatValue(*figure.launchSeconds, "s") : ""}, number(static_cast<double>(figure.processValues.size())),
+            changeCell(each), intervalCell(each),
             comparison != nullptr ? Cell{verdictWords(comparison->verdict), toneOf(comparison->verdict)} : Cell{},
             rateCell(figure.bandwidth, "B"), rateCell(figure.compute, "FLOP"), speedCell(figure, row.relativeTo), {checkWords(row)},
             {row.cache}, {regimeWords(row)}});

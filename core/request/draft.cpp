@@ -3,6 +3,7 @@
 #include "core/engine/target_resources.h"
 #include "core/kernels/build/launch_advice.h"
 #include "core/kernels/build/loader.h"
+#include "core/request/python_draft.h"
 #include "core/request/selection.h"
 #include "core/store/yaml_list.h"
 
@@ -116,11 +117,17 @@ Draft draftKernel(const FunctionDeclaration& kernel, const QString& name, const 
 
 QString Draft::toYaml(bool hints) const
 {
-    QString lines = text("- name: {}\n  source: {}\n  kernel: {}\n", yaml(name), yaml(source), yaml(kernel));
+    QString lines = text("- name: {}\n  source: {}\n", yaml(name), yaml(source));
+    if (kernel.isEmpty())
+        return lines;
+    lines += text("  {}: {}\n", entryKey(), yaml(kernel));
+    if (!inputs.isEmpty())
+        lines += text("  inputs: {}\n", yaml(inputs));
     if (!matrix.isEmpty())
         lines += text("  matrix: {{{}}}\n", matrix);
     if (guessed)
-        lines += "  # These numbers are placeholders: a signature does not say how sizes and threads relate.\n";
+        lines += text("  # These numbers are placeholders: a signature does not say {}.\n",
+            isPythonFile(source) ? "what shapes it takes" : "how sizes and threads relate");
     if (!arguments.empty())
         lines += "  args:\n";
     for (const DraftArgument& argument : arguments)
@@ -129,6 +136,8 @@ QString Draft::toYaml(bool hints) const
     for (const auto& [key, value] : {std::pair{"block", block}, {"grid", grid}, {"shared", shared}})
         if (!value.isEmpty())
             lines += text("  {}: {}{}\n", key, yamlAxes(value), QString(key) == "shared" ? "  # bytes" : "");
+    if (isPythonFile(source))
+        return lines + (hints ? "  # check: {against: a_reference_function}\n" : "");
     if (hints && grid.isEmpty() && guessed)
         lines += "  # Add block and grid, with a size for each axis: the source does not show how much of the work one block does.\n";
     return lines + (hints ? "  # check: {against: a_reference_kernel}\n" : "");
@@ -144,9 +153,16 @@ bool Draft::hasSignatureOf(const Draft& other) const
 std::vector<Draft> draftBenchmarks(const QStringList& files, const Project& project, const Target& target, remote::Prompter& prompter,
     bool acceptNewHostKeys, const std::stop_token& stop, const remote::Notice& progress)
 {
+    Subjects subjects{{}, resolve(files, Project::read({}, project.folder)).files};
+    std::vector<Draft> drafts;
+    for (const QString& file : subjects.files)
+        if (isPythonFile(file))
+            std::ranges::move(draftPython(file, project.folder), std::back_inserter(drafts));
+    subjects.files.removeIf(isPythonFile);
+    if (subjects.files.isEmpty())
+        return drafts;
     if (target.order)
         throw InputError(text("{} would have to be rented just to read a signature. Choose a machine that has the compiler.", target.name));
-    const Subjects subjects{{}, resolve(files, Project::read({}, project.folder)).files};
     const ProjectSnapshot snapshot(withChoices(project, subjects, false, {}), DiskTree(project.folder));
     SurveyScope scope{.backends = {}, .waits = false};
     for (const Benchmark& benchmark : snapshot.project.benchmarks)
@@ -159,7 +175,6 @@ std::vector<Draft> draftBenchmarks(const QStringList& files, const Project& proj
     const Survey& surveyed = connection->survey(scope);
 
     QStringList names;
-    std::vector<Draft> drafts;
     for (const Benchmark& benchmark : snapshot.project.benchmarks) {
         const Variant& variant = benchmark.variants.front();
         const BackendSurvey& found = surveyed.at(variant.backend);

@@ -62,7 +62,8 @@ Request makeRequest(const Selection& selection, const Settings& settings, const 
 {
     Project project = select(openProject(selection.config), selection, stop);
     const auto usesNvcc = [](const Benchmark& each) {
-        return std::ranges::any_of(each.variants, [](const Variant& variant) { return traitsOf(variant.backend).usesNvcc; });
+        return std::ranges::any_of(each.variants,
+            [](const Variant& variant) { return traitsOf(variant.backend).usesNvcc || traitsOf(variant.backend).interpreted; });
     };
     if (settings.sanitize && std::ranges::none_of(project.benchmarks, usesNvcc))
         throw InputError("compute-sanitizer checks only CUDA kernels, and none was chosen. Choose one, or run without sanitizing.");

@@ -16,18 +16,20 @@ bool isPattern(const QString& text)
     return text.contains('*') || text.contains('?') || text.contains('[');
 }
 
-/// `**` stands for any number of folders.
-QStringList glob(const QString& folder, const QStringList& parts)
+/// `**` stands for any number of folders. To run a Python file is to run all of it, so only a pattern that asks for those gives them.
+QStringList glob(const QString& folder, const QStringList& parts, bool wantsPython)
 {
     if (parts.isEmpty())
-        return QFileInfo(folder).isFile() && backendOfFile(folder) ? QStringList{QDir::cleanPath(folder)} : QStringList();
+        return QFileInfo(folder).isFile() && backendOfFile(folder) && isPythonFile(folder) == wantsPython
+            ? QStringList{QDir::cleanPath(folder)}
+            : QStringList();
     if (!isPattern(parts.first()))
-        return glob(folder + '/' + parts.first(), parts.sliced(1));
+        return glob(folder + '/' + parts.first(), parts.sliced(1), wantsPython);
     const bool anyDepth = parts.first() == "**";
-    QStringList found = anyDepth ? glob(folder, parts.size() > 1 ? parts.sliced(1) : QStringList{"*"}) : QStringList();
+    QStringList found = anyDepth ? glob(folder, parts.size() > 1 ? parts.sliced(1) : QStringList{"*"}, wantsPython) : QStringList();
     const auto kinds = (anyDepth ? QDir::Dirs | QDir::NoSymLinks : QDir::Dirs | QDir::Files) | QDir::NoDotAndDotDot | QDir::CaseSensitive;
     for (const QString& entry : QDir(folder + '/').entryList({anyDepth ? "*" : parts.first()}, kinds, QDir::Name))
-        found << glob(folder + '/' + entry, anyDepth ? parts : parts.sliced(1));
+        found << glob(folder + '/' + entry, anyDepth ? parts : parts.sliced(1), wantsPython);
     return found;
 }
 
@@ -52,8 +54,16 @@ void applyFlags(Node& benchmark, const Selection& selection, bool isVariant)
     if (!selection.shared.isEmpty())
         benchmark.set(scalar("shared", selection.shared, {"--shared"}));
     if (!selection.kernel.isEmpty() && !isVariant) {
+        const bool isPython = benchmark.find("source") != nullptr && isPythonFile(benchmark.find("source")->value);
         benchmark.remove("call");
-        benchmark.set(scalar("kernel", selection.kernel, {"--kernel"}));
+        benchmark.set(scalar(isPython ? "call" : "kernel", selection.kernel, {"--kernel"}));
+    }
+    if (!selection.scriptArguments.isEmpty() && !isVariant && benchmark.find("source") != nullptr
+        && isPythonFile(benchmark.find("source")->value)) {
+        Node words{.kind = Node::Kind::List, .key = "argv"};
+        for (const QString& word : selection.scriptArguments)
+            words.children.push_back(scalar({}, word, {}));
+        benchmark.set(words);
     }
     Node args = benchmark.find("args") != nullptr ? *benchmark.find("args") : Node{.key = "args"};
     for (const QString& flag : selection.arguments)
@@ -67,6 +77,23 @@ void applyFlags(Node& benchmark, const Selection& selection, bool isVariant)
             applyFlags(variant, selection, true);
         benchmark.set(variants);
     }
+}
+
+/// ModelNew, checked against the problem's Model and timed beside it.
+Node kernelBenchEntry(const QString& file, const QString& problem)
+{
+    const auto mapOf = [](const QString& key, std::vector<Node> children) {
+        return Node{.kind = Node::Kind::Map, .key = key, .children = std::move(children)};
+    };
+    const Location where{"--reference"};
+    if (!isPythonFile(file))
+        throw InputError(where, text("it names a KernelBench problem, so the file to test must be Python, and {} is not", file));
+    return mapOf({},
+        {scalar("name", QFileInfo(file).completeBaseName(), where), scalar("source", file, where), scalar("reference", problem, where),
+            scalar("relative_to", "Model", where),
+            mapOf("variants",
+                {mapOf("Model", {scalar("source", problem, where), scalar("call", "Model", where)}),
+                    mapOf("ModelNew", {scalar("call", "ModelNew", where)})})});
 }
 
 /// A benchmark that has no name goes by its file.
@@ -119,7 +146,7 @@ Subjects resolve(const QStringList& words, const Project& project)
         } else if (QFileInfo(word).isFile()) {
             subjects.files << word;
         } else {
-            const QStringList files = glob(QDir::isAbsolutePath(word) ? "" : ".", word.split('/', Qt::SkipEmptyParts));
+            const QStringList files = glob(QDir::isAbsolutePath(word) ? "" : ".", word.split('/', Qt::SkipEmptyParts), isPythonFile(word));
             const QStringList names =
                 files.isEmpty() ? known.filter(QRegularExpression::fromWildcard(word, Qt::CaseSensitive)) : QStringList();
             if (files.isEmpty() && names.isEmpty())
@@ -147,7 +174,11 @@ Project withChoices(Project project, const Subjects& subjects, bool all, const S
     for (const QString& file : subjects.files) {
         if (std::ranges::count(list.children, file, namelessFile) > 0)
             continue;
-        list.children.emplace_back().set(scalar("source", file, {}));
+        if (selection.reference.isEmpty())
+            list.children.emplace_back().set(scalar("source", file, {}));
+        else
+            list.children.push_back(
+                kernelBenchEntry(file, project.folder.relativeFilePath(QFileInfo(selection.reference).absoluteFilePath())));
         chosen.push_back(true);
     }
     for (size_t i = 0; i < chosen.size(); ++i)
@@ -167,6 +198,9 @@ Project withChoices(Project project, const Subjects& subjects, bool all, const S
 Project select(Project project, const Selection& selection, const std::stop_token& stop)
 {
     const Subjects subjects = resolve(selection.subjects, project);
+    if (!selection.reference.isEmpty() && subjects.files.isEmpty())
+        throw InputError(
+            {"--reference"}, "name the file that holds ModelNew too. For a benchmark of gpuci.yml, give it the key reference.");
     for (Node& list : project.document.children)
         if (list.key == "benchmarks")
             for (Node& benchmark : list.children)

@@ -16,6 +16,8 @@ struct Selection {
     QString grid;
     QString block;
     QString shared;
+    QString reference; ///< A KernelBench problem, for the chosen files.
+    QStringList scriptArguments;
     QStringList params;
     QStringList variants;
     std::optional<int> leastRuns; ///< These two raise the project's own, which bind kernels only.

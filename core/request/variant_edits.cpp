@@ -72,7 +72,7 @@ QString bareName(const QString& function)
 
 const Draft* draftOf(const Node& merged, const std::vector<Draft>& drafts)
 {
-    const QString kernel = wordAt(merged, "kernel");
+    const QString kernel = wordAt(merged, isPythonFile(wordAt(merged, "source")) ? "call" : "kernel");
     const auto found = std::ranges::max_element(
         drafts, {}, [&](const Draft& each) { return std::pair(bareName(each.kernel) == bareName(kernel), each.kernel == kernel); });
     return found != drafts.end() && bareName(found->kernel) == bareName(kernel) && found->source == wordAt(merged, "source") ? &*found
@@ -104,7 +104,8 @@ Node overridesFor(const Draft& kernel, const Node& entry, const std::vector<Draf
     Node overrides;
     if (wordAt(entry, "source") != kernel.source)
         overrides.set(*drafted.find("source"));
-    overrides.set(*drafted.find("kernel"));
+    if (const Node* named = drafted.find(kernel.entryKey()))
+        overrides.set(*named);
     for (const QString key : {"matrix", "args"}) {
         Node own = mapAt(drafted, key);
         std::erase_if(own.children, [&](const Node& each) { return mapAt(entry, key).find(each.key) != nullptr; });

@@ -27,6 +27,13 @@ struct Stall {
     double share = 0;
 };
 
+/// One of the user's own lines, with its share of a kernel's stall samples.
+struct HotLine {
+    QString file;
+    int line = 0;
+    double share = 0;
+};
+
 /// A case's hardware counters. Shares and rates lie between 0 and 1. Where a case launches several
 /// kernels they are those of the longest, except for `bytes` and `flops`, which cover all.
 struct Profile {
@@ -53,6 +60,7 @@ struct Profile {
     std::optional<double> storeEfficiency;
     std::optional<double> bankConflicts; ///< The share of shared memory's work that repeats for conflicts.
     std::vector<Stall> stalls; ///< The largest first.
+    std::vector<HotLine> lines; ///< Likewise.
 
     std::optional<double> bytes; ///< To and from DRAM.
     std::optional<double> flops; ///< Without the tensor cores', so absent where those do the work.

@@ -37,6 +37,14 @@ std::vector<Snapshot> Run::snapshots() const
     return all;
 }
 
+std::optional<double> CaseResult::launchSeconds() const
+{
+    double sum = 0;
+    for (const Conditions& each : conditions)
+        sum += each.launchSeconds.value_or(std::nan(""));
+    return sum > 0 ? std::optional(sum / static_cast<double>(conditions.size())) : std::nullopt;
+}
+
 bool CaseResult::disturbed() const
 {
     return std::ranges::any_of(conditions, [](const Conditions& each) { return each.foreignProcesses > 0; });

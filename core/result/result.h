@@ -94,6 +94,7 @@ struct Metric {
 struct Device {
     QString name;
     QString backend;
+    QString api; ///< For Python: "cuda", "hip" or "cpu".
     QString uuid;
     QString arch;
     QString driver;
@@ -107,6 +108,9 @@ struct Device {
     std::optional<double> dollarsPerHour; ///< For this one GPU.
     std::optional<Ceilings> ceilings;
     Parameters facts; ///< Those that expressions may use, such as SM_COUNT. They are not stored.
+
+    /// Rows that share it were timed alike.
+    QString apiName() const { return api.isEmpty() ? backend : api; }
 };
 
 /// The state of the device while one process measured.
@@ -122,6 +126,7 @@ struct Conditions {
     std::optional<double> floorSeconds; ///< What the timer read for an empty kernel.
     std::optional<double> watts = {}; ///< In the sustained regime.
     std::optional<double> rest = {}; ///< In a burst: how long the card rested after each run, in lengths of that run.
+    std::optional<double> launchSeconds = {}; ///< What Python took on the host to queue one run.
 };
 
 struct Code {
@@ -177,6 +182,7 @@ struct CaseResult {
     QString source;
     Code code;
     QString launch;
+    QString autotuned; ///< The configurations that Triton's autotuner chose.
     Parameters inputs; ///< Each argument's value or recipe.
     QString timer;
     QString timerMode; ///< "serial" for CUPTI with one kernel at a time, or "aligned" for events on CUPTI's scale.
@@ -223,6 +229,8 @@ struct CaseResult {
     /// It was stopped after its first process, whose figures it keeps. They are never judged.
     bool partial() const { return status == Status::Cancelled && !metrics.empty(); }
     bool disturbed() const;
+    /// The mean of its processes' Conditions::launchSeconds.
+    std::optional<double> launchSeconds() const;
 };
 
 struct Commit {

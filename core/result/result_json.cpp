@@ -84,6 +84,7 @@ template <> struct Mapping<Device> {
     {
         field.required("name", device.name);
         field("backend", device.backend);
+        field("api", device.api);
         field("uuid", device.uuid);
         field("arch", device.arch);
         field("driver", device.driver);
@@ -113,6 +114,7 @@ template <> struct Mapping<Conditions> {
         field("floor_seconds", conditions.floorSeconds);
         field("watts", conditions.watts);
         field("rest", conditions.rest);
+        field("launch_seconds", conditions.launchSeconds);
     }
 };
 
@@ -142,6 +144,15 @@ template <> struct Mapping<Stall> {
     }
 };
 
+template <> struct Mapping<HotLine> {
+    template <class Visitor> static void visit(Visitor& field, HotLine& line)
+    {
+        field("file", line.file);
+        field("line", line.line);
+        field("share", line.share);
+    }
+};
+
 template <> struct Mapping<Profile> {
     template <class Visitor> static void visit(Visitor& field, Profile& profile)
     {
@@ -165,6 +176,7 @@ template <> struct Mapping<Profile> {
         field("store_efficiency", profile.storeEfficiency);
         field("bank_conflicts", profile.bankConflicts);
         field("stalls", profile.stalls);
+        field("lines", profile.lines);
         field("bytes", profile.bytes);
         field("flops", profile.flops);
         visitIfSet(field, "double_precision", profile.doublePrecision);
@@ -212,6 +224,7 @@ template <> struct Mapping<CaseResult> {
         field("source", result.source);
         field("code", result.code);
         field("launch", result.launch);
+        field("autotuned", result.autotuned);
         field("inputs", result.inputs);
         field("timer", result.timer);
         field("timer_mode", result.timerMode);

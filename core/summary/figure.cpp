@@ -43,6 +43,7 @@ Figure::Figure(const CaseResult& row, const Metric& source)
         bandwidth = row.bytes > 0 ? std::optional(*row.bytes / mean) : std::nullopt;
         compute = row.flops > 0 ? std::optional(*row.flops / mean) : std::nullopt;
         roofline = placeOnRoofline(row, mean);
+        launchSeconds = row.launchSeconds();
     }
     setRelative(source.relative);
 }

@@ -16,6 +16,7 @@ struct Figure {
     size_t samples = 0;
     Estimate value;
     std::optional<double> spread; ///< The relative standard deviation between processes.
+    std::optional<double> launchSeconds; ///< What the host takes to queue a run.
     std::optional<double> bandwidth; ///< Bytes a second, as the project declares them.
     std::optional<double> compute; ///< Operations a second, likewise.
     std::optional<Placement> roofline;

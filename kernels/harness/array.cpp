@@ -116,10 +116,10 @@ void zeroMemory(Device& device, Memory& memory, std::uint64_t bytes)
     generate(device, memory, 0, bytes / sizeOf(Element::U64), recipeOf(Element::U64, Fill::Kind::Constant, 0));
 }
 
-void readMemory(Device& device, Memory& memory, std::uint64_t bytes, int passes)
+void readMemory(Device& device, Memory& memory, std::uint64_t bytes, int passes, std::size_t start)
 {
-    const std::uint64_t units = bytes / readUnit;
-    runSupport(device, "gpuci_read", units, {memory.at(0), Value::of(units), Value::of(passes), Value::of(0)});
+    const std::uint64_t units = (bytes - std::min<std::uint64_t>(start, bytes)) / readUnit;
+    runSupport(device, "gpuci_read", units, {memory.at(start), Value::of(units), Value::of(passes), Value::of(0)});
 }
 
 Tallies::Tallies(Device& device, std::size_t most)
@@ -154,6 +154,11 @@ std::vector<Tally> Tallies::take()
     return tallies;
 }
 
+std::uint64_t poisonFor(Element element, Use use)
+{
+    return isFloat(element) ? ~0ULL : everyByte * (use == Use::Reference ? referencePoisonByte : poisonByte);
+}
+
 DeviceArray::DeviceArray(Device& device, Buffer buffer, Use use)
     : m_device(device)
     , m_buffer(std::move(buffer))
@@ -169,6 +174,18 @@ DeviceArray::DeviceArray(Device& device, Buffer buffer, Use use)
         m_memory->write(start, guardBand(start).data(), guardBytes);
 }
 
+DeviceArray::DeviceArray(Device& device, Buffer buffer, void* address)
+    : m_device(device)
+    , m_buffer(std::move(buffer))
+    , m_use(Use::Subject)
+    , m_bytes(m_buffer.count * sizeOf(m_buffer.element))
+    , m_offset(0)
+    , m_allocated(m_bytes)
+    , m_firstAligned(-reinterpret_cast<std::uintptr_t>(address) % readUnit)
+    , m_memory(device.borrow(address))
+{
+}
+
 Value DeviceArray::pointer() const
 {
     return m_memory->at(m_offset);
@@ -182,8 +199,7 @@ void DeviceArray::fill(const Inputs& inputs)
         return;
     }
     if (m_buffer.role == Role::Out) {
-        m_recipe = recipeOf(element, Fill::Kind::Constant,
-            isFloat(element) ? ~0ULL : everyByte * (m_use == Use::Reference ? referencePoisonByte : poisonByte));
+        m_recipe = recipeOf(element, Fill::Kind::Constant, poisonFor(element, m_use));
     } else if (m_buffer.fill.kind == Fill::Kind::File) {
         upload(HostArray::fromFile(m_buffer));
         keep();
@@ -199,7 +215,12 @@ void DeviceArray::fill(const Inputs& inputs)
 void DeviceArray::keep()
 {
     m_kept.reset();
-    m_kept = snapshot();
+    keep(snapshot());
+}
+
+void DeviceArray::keep(std::shared_ptr<Memory> values)
+{
+    m_kept = std::move(values);
     m_recipe = recipeOf(m_buffer.element, Fill::Kind::File, 0);
 }
 
@@ -232,7 +253,7 @@ HostArray DeviceArray::download(Memory& snapshot) const
 
 void DeviceArray::bringIntoCache(int passes)
 {
-    readMemory(m_device, *m_memory, m_offset + m_bytes, passes);
+    readMemory(m_device, *m_memory, m_offset + m_bytes, passes, m_firstAligned);
 }
 
 std::vector<Value> DeviceArray::scanned() const
@@ -242,7 +263,7 @@ std::vector<Value> DeviceArray::scanned() const
 
 void DeviceArray::tally(Tallies& tallies) const
 {
-    tallies.scan("gpuci_tally", m_buffer.count, scanned() + std::vector{(m_kept ? m_kept : m_memory)->at(0)} + m_recipe);
+    tallies.scan("gpuci_tally", m_buffer.count, scanned() + std::vector{(m_kept ? *m_kept : *m_memory).at(0)} + m_recipe);
 }
 
 void DeviceArray::compare(Tallies& tallies, Memory& snapshot, double rtol, double atol) const

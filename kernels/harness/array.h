@@ -22,7 +22,7 @@ void runSupport(Device& device, const std::string& kernel, std::uint64_t items, 
 
 void zeroMemory(Device& device, Memory& memory, std::uint64_t bytes);
 /// Queues reads that bring it into the cache.
-void readMemory(Device& device, Memory& memory, std::uint64_t bytes, int passes);
+void readMemory(Device& device, Memory& memory, std::uint64_t bytes, int passes, std::size_t start = 0);
 
 /// One draw of the random inputs. The same draw and name give the same values on every back end.
 struct Inputs {
@@ -60,10 +60,15 @@ enum class Use { Subject, Reference, Tool };
 inline constexpr unsigned char poisonByte = 0xa5;
 inline constexpr unsigned char referencePoisonByte = 0x5a;
 
+/// The bits of an element that was never written.
+std::uint64_t poisonFor(Element element, Use use);
+
 /// A buffer on the device.
 class DeviceArray {
 public:
     DeviceArray(Device& device, Buffer buffer, Use use);
+    /// In memory that is not ours, and so has no guard bands.
+    DeviceArray(Device& device, Buffer buffer, void* address);
 
     const Buffer& buffer() const { return m_buffer; }
     Value pointer() const;
@@ -72,6 +77,8 @@ public:
     void fill(const Inputs& inputs);
     /// From now on, fill() brings back what it holds now.
     void keep();
+    /// The same for other values. They must lie as in a snapshot.
+    void keep(std::shared_ptr<Memory> values);
     void upload(const HostArray& values);
     HostArray download() const;
     /// A copy of what it holds, on the device.
@@ -95,8 +102,9 @@ private:
     std::size_t m_bytes;
     std::size_t m_offset; ///< Of the data in the allocation.
     std::size_t m_allocated;
+    std::size_t m_firstAligned = 0; ///< Where wide reads can start.
     std::unique_ptr<Memory> m_memory;
-    std::unique_ptr<Memory> m_kept;
+    std::shared_ptr<Memory> m_kept;
     std::vector<Value> m_recipe; ///< Of the last fill().
 };
 

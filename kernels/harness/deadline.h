@@ -16,8 +16,11 @@ public:
     Deadline(int caseId, double seconds)
         : m_thread([this, caseId, seconds] {
             std::unique_lock lock(m_mutex);
-            if (m_changed.wait_for(lock, std::chrono::duration<double>(seconds), [this] { return m_met; }))
-                return;
+            while (m_changed.wait_for(lock, std::chrono::duration<double>(seconds), [this] { return m_met || m_renewed; })) {
+                if (m_met)
+                    return;
+                m_renewed = false;
+            }
             Record("failure").number("case", caseId).text("kind", "timeout").send();
             _exit(1);
         })
@@ -29,18 +32,25 @@ public:
 
     ~Deadline()
     {
-        {
-            const std::lock_guard lock(m_mutex);
-            m_met = true;
-        }
-        m_changed.notify_one();
+        set(m_met);
         m_thread.join();
     }
 
+    /// The seconds count from now.
+    void renew() { set(m_renewed); }
+
 private:
+    void set(bool& flag)
+    {
+        const std::lock_guard lock(m_mutex);
+        flag = true;
+        m_changed.notify_one();
+    }
+
     std::mutex m_mutex;
     std::condition_variable m_changed;
     bool m_met = false;
+    bool m_renewed = false;
     std::thread m_thread;
 };
 

@@ -20,6 +20,11 @@ struct WrongOutput : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// The timed code has replaced something that its check relies on.
+struct Tampering : WrongOutput {
+    using WrongOutput::WrongOutput;
+};
+
 struct DeviceFacts {
     std::string name;
     std::string uuid;

@@ -27,8 +27,8 @@ public:
     double timeOnce(const std::function<void()>& launch);
 
     const std::vector<double>& samples() const { return m_sampler.samples(); }
-    /// One that was launched between two runs, if the timer saw any.
-    const std::string& lateKernel() const { return m_choice.trace().lateKernel; }
+    /// Throws WrongOutput if the timer saw one launched between two runs.
+    void refuseLateKernels() const;
     /// The samples and the conditions they were taken in.
     Record result();
 
@@ -52,6 +52,8 @@ private:
     double m_start = now();
     double m_lastReading = now();
     std::vector<Reading> m_readings;
+    double m_launched = 0;
+    std::vector<double> m_launchSeconds; ///< What the host took to queue each run.
 };
 
 } // namespace gpuci::harness

@@ -1,7 +1,5 @@
 #include "processes.h"
 
-#include "runner.h"
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -17,6 +15,7 @@ namespace {
 
 // A child gets its schedule's path over a socket. Then it and its parent take turns, a byte at a time:
 // ready, go, done, and the parent hangs up.
+constexpr char leaving = 1; ///< For "done", from a child that does not wait.
 
 bool sendByte(int socket, char byte)
 {
@@ -39,7 +38,7 @@ void wake(const std::string& uuid)
     }
 }
 
-[[noreturn]] void measureWhenTold(int socket)
+[[noreturn]] void measureWhenTold(Runtime& runtime, int socket)
 {
     std::string path;
     for (auto byte = receiveByte(socket); byte != '\n'; byte = receiveByte(socket)) {
@@ -53,15 +52,15 @@ void wake(const std::string& uuid)
     bool usable = false;
     try {
         const Schedule schedule = loadSchedule(path);
-        Bench bench(openDevice(schedule));
+        Bench bench(runtime.open(schedule));
         sendByte(socket, 0);
         if (const auto ownProcesses = receiveByte(socket)) {
             bench.ownProcesses = static_cast<unsigned char>(*ownProcesses);
-            usable = runSchedule(bench, schedule);
+            usable = runSchedule(runtime, bench, schedule);
             Record("end").send();
         }
         std::fflush(nullptr);
-        if (usable && sendByte(socket, 0))
+        if (const bool lingers = usable && runtime.mayLinger(); usable && sendByte(socket, lingers ? 0 : leaving) && lingers)
             receiveByte(socket);
         _exit(usable ? 0 : 1); // the driver frees everything faster than destructors would
     } catch (const std::exception& error) {
@@ -115,7 +114,7 @@ void Processes::start(const std::string& uuid)
 {
     std::array<int, 2> ends{};
     Child& child = m_children.emplace_back();
-    child.pid = socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0 ? fork() : -1;
+    child.pid = socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0 ? m_runtime.startProcess() : -1;
     if (child.pid < 0)
         throw std::runtime_error(std::string("cannot start a process: ") + std::strerror(errno));
     child.socket = ends[0];
@@ -124,7 +123,7 @@ void Processes::start(const std::string& uuid)
             close(sibling.socket);
         if (!uuid.empty())
             wake(uuid);
-        measureWhenTold(ends[1]);
+        measureWhenTold(m_runtime, ends[1]);
     }
     close(ends[1]);
 }
@@ -144,9 +143,11 @@ void Processes::runWave(const std::vector<std::string>& schedules)
     for (Child& child : m_children) {
         Record("process").text("schedule", child.schedule).send();
         const auto alive = std::count_if(m_children.begin(), m_children.end(), [](const Child& each) { return each.ending.empty(); });
-        if (child.ending.empty() && !(sendByte(child.socket, static_cast<char>(alive)) && receiveByte(child.socket)))
+        const auto done =
+            child.ending.empty() && sendByte(child.socket, static_cast<char>(alive)) ? receiveByte(child.socket) : std::nullopt;
+        if (!done || done == leaving)
             child.reap();
-        Record("exit").text("ending", child.ending).text("output", output(child.schedule)).send();
+        Record("exit").text("ending", done ? "" : child.ending).text("output", output(child.schedule)).send();
     }
     dismiss(0);
 }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-#include <sys/types.h>
-#include <vector>
+#include "runner.h"
 
 namespace gpuci::harness {
 
@@ -10,6 +8,11 @@ namespace gpuci::harness {
 /// at once, which is most of a process's time; none does either while another measures.
 class Processes {
 public:
+    explicit Processes(Runtime& runtime)
+        : m_runtime(runtime)
+    {
+    }
+
     /// Starts `count` processes that open the device before they have anything to measure.
     void standBy(const std::string& uuid, std::size_t count);
     /// At most `together` hold the device open at a time. Those that stand by go first.
@@ -30,6 +33,7 @@ private:
     /// Ends all but the first `kept`.
     void dismiss(std::size_t kept);
 
+    Runtime& m_runtime;
     std::vector<Child> m_children;
 };
 

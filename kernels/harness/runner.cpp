@@ -1,6 +1,5 @@
 #include "runner.h"
 
-#include "deadline.h"
 #include "schedule_format.h"
 #include "timed_runs.h"
 #include "verifier.h"
@@ -36,7 +35,29 @@ std::vector<std::string> partlyWritten(Workload& workload)
     return warnings;
 }
 
-void runCase(Bench& bench, const Case& timed)
+bool usable(Device& device)
+{
+    try {
+        device.synchronize();
+        return true;
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
+} // namespace
+
+void Runtime::run(Bench& bench, const Case& timed, Deadline& /*deadline*/)
+{
+    checkAndTime(bench, timed).send();
+}
+
+void Runtime::runOnce(const Schedule& schedule)
+{
+    runUnderTool(*open(schedule), schedule.cases.at(0));
+}
+
+Record checkAndTime(Bench& bench, const Case& timed)
 {
     Device& device = bench.device();
     device.resetCachePolicy();
@@ -66,20 +87,9 @@ void runCase(Bench& bench, const Case& timed)
         verifier->checkAfterTiming(workload);
         warnings = verifier->warnings();
     }
-    result.flag("checked", verifier.has_value()).texts("warnings", warnings).send();
+    result.flag("checked", verifier.has_value()).texts("warnings", warnings);
+    return result;
 }
-
-bool usable(Device& device)
-{
-    try {
-        device.synchronize();
-        return true;
-    } catch (const std::exception&) {
-        return false;
-    }
-}
-
-} // namespace
 
 Schedule loadSchedule(const std::string& path)
 {
@@ -87,7 +97,7 @@ Schedule loadSchedule(const std::string& path)
     return readSchedule(file);
 }
 
-bool runSchedule(Bench& bench, const Schedule& schedule)
+bool runSchedule(Runtime& runtime, Bench& bench, const Schedule& schedule)
 {
     for (const Case& timed : schedule.cases) {
         // The mark outlives a crash or a hang, so the processes that follow leave that case out.
@@ -96,13 +106,13 @@ bool runSchedule(Bench& bench, const Schedule& schedule)
             continue;
         std::ofstream(mark).close();
         Record("begin").number("case", timed.id).send();
-        const Deadline deadline(timed.id, timed.timeout);
+        Deadline deadline(timed.id, timed.timeout);
         const auto report = [&](const char* kind, const std::exception& error) {
             std::fflush(nullptr);
             Record("failure").number("case", timed.id).text("kind", kind).text("message", error.what()).send();
         };
         try {
-            runCase(bench, timed);
+            runtime.run(bench, timed, deadline);
             std::remove(mark.c_str());
             continue;
         } catch (const DoesNotFit& error) {
@@ -121,19 +131,17 @@ bool runSchedule(Bench& bench, const Schedule& schedule)
     return true;
 }
 
-void runUnderTool(const Schedule& schedule)
+void runUnderTool(Device& device, const Case& once)
 {
-    const Case& once = schedule.cases.at(0);
-    const auto device = openDevice(schedule);
-    Workload workload(*device, once.launch, Use::Tool);
+    Workload workload(device, once.launch, Use::Tool);
     workload.fill({once.seed});
     if (once.launch.kind != Launch::Kind::Kernel || !once.cold) {
         workload.runOnce(); // a library sets itself up, and the cache fills
         workload.fill({once.seed});
     }
-    setProfiling(*device, true);
+    setProfiling(device, true);
     workload.launch();
-    setProfiling(*device, false);
+    setProfiling(device, false);
 }
 
 void setProfiling(Device& device, bool on)

@@ -7,12 +7,15 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
 
 namespace gpuci::harness {
+
+struct Guest;
 
 enum class Role { In, InOut, Out, Scratch };
 
@@ -30,7 +33,8 @@ enum class TimerKind {
 enum class Regime { Burst, Sustained };
 
 struct Fill {
-    enum class Kind { Range, Index, Constant, File, Normal };
+    /// A Drawn buffer belongs to a Python function, which also makes its values.
+    enum class Kind { Range, Index, Constant, File, Normal, Drawn };
     Kind kind = Kind::Range;
     double low = 0; ///< Also the constant, and the mean.
     double high = 1; ///< Excluded for floats, included for integers. For Normal, the mean and one standard deviation.
@@ -86,16 +90,19 @@ struct Geometry {
 };
 
 struct Launch {
-    enum class Kind { Kernel, Call, HostCall };
+    enum class Kind { Kernel, Call, HostCall, Python, PythonScript };
     Kind kind = Kind::Kernel;
-    std::string module;
+    std::string module; ///< For Python, the JSON that gpuci_host/request.py reads.
     std::string entry;
     Geometry geometry;
     std::vector<Argument> arguments;
     std::vector<Buffer> symbols;
     std::vector<std::size_t> initArguments; ///< Those that the `init` function also takes.
     std::vector<std::string> variables; ///< The data in a kernel's module that it could change.
+    std::shared_ptr<Guest> guest = {}; ///< Set on the host, once Python has loaded the function.
     auto fields() { return std::tie(kind, module, entry, geometry, arguments, symbols, initArguments, variables); }
+
+    bool isPython() const { return kind == Kind::Python || kind == Kind::PythonScript; }
 
     std::uint64_t bufferBytes() const
     {
@@ -124,7 +131,12 @@ struct Check {
     bool signedInputs = true; ///< False once the reference has failed on them.
     std::string unusedAxis = {}; ///< Such as "blockIdx.y", if the kernel reads it and the launch leaves it out.
     bool cancels = false; ///< The case's own inputs are normal ones, and it gives no tolerance.
-    auto fields() { return std::tie(reference, expected, inputs, outputs, rtol, atol, sum, signedInputs, unusedAxis, cancels); }
+    std::vector<std::string> chosenOutputs = {}; ///< With Python on either side, the host makes the pairs: of these outputs, or of all.
+    bool judged = false; ///< The subject is a problem with a check of its own, which stands in for a reference.
+    auto fields()
+    {
+        return std::tie(reference, expected, inputs, outputs, rtol, atol, sum, signedInputs, unusedAxis, cancels, chosenOutputs, judged);
+    }
 };
 
 struct Limits {

@@ -1,4 +1,4 @@
-// The harness's own kernels, in the C that CUDA, HIP and OpenCL all accept. Their names start with gpuci_.
+// The harness's own kernels, in the C that CUDA, HIP, OpenCL and the host all accept. Their names start with gpuci_.
 
 #ifdef __OPENCL_VERSION__
 #define KERNEL __kernel void
@@ -17,7 +17,7 @@ typedef long i64;
 #define DOUBLE_BITS(x) as_ulong(x)
 #define DOUBLE_OF(x) as_double(x)
 #endif
-#else
+#elif !defined(GPUCI_CPU) // devices/cpu.cpp defines its own
 #define KERNEL extern "C" __global__ void
 #define FUNCTION __device__
 #define GLOBAL
@@ -116,20 +116,22 @@ FUNCTION u64 gpuci_load(GLOBAL const unsigned char* data, u64 i, int size)
     return size == 4 ? ((GLOBAL const unsigned*)data)[i] : ((GLOBAL const u64*)data)[i];
 }
 
+FUNCTION void gpuci_store(GLOBAL unsigned char* data, u64 i, int size, u64 bits)
+{
+    if (size == 1)
+        data[i] = (unsigned char)bits;
+    else if (size == 2)
+        ((GLOBAL unsigned short*)data)[i] = (unsigned short)bits;
+    else if (size == 4)
+        ((GLOBAL unsigned*)data)[i] = (unsigned)bits;
+    else
+        ((GLOBAL u64*)data)[i] = bits;
+}
+
 KERNEL gpuci_fill(GLOBAL unsigned char* memory, u64 offset, u64 count, RECIPE)
 {
-    GLOBAL unsigned char* data = memory + offset;
-    for (u64 i = FIRST; i < count; i += STRIDE) {
-        const u64 bits = gpuci_generate(i, element, size, kind, seed, first, choices, low, span);
-        if (size == 1)
-            data[i] = (unsigned char)bits;
-        else if (size == 2)
-            ((GLOBAL unsigned short*)data)[i] = (unsigned short)bits;
-        else if (size == 4)
-            ((GLOBAL unsigned*)data)[i] = (unsigned)bits;
-        else
-            ((GLOBAL u64*)data)[i] = bits;
-    }
+    for (u64 i = FIRST; i < count; i += STRIDE)
+        gpuci_store(memory + offset, i, size, gpuci_generate(i, element, size, kind, seed, first, choices, low, span));
 }
 
 // The two kernels below go over the data in pieces of `chunk` elements: one on a GPU, and many on a CPU. They add what they
@@ -196,9 +198,42 @@ KERNEL gpuci_read(GLOBAL uint4* memory, u64 count, int passes, int never)
 }
 
 // NVIDIA's OpenCL compiler cannot describe a kernel that has no parameters.
-KERNEL gpuci_empty(int unused) { }
+KERNEL gpuci_empty(int unused)
+{
+    (void)unused;
+}
 
 #ifndef __OPENCL_VERSION__
+// As in python/tensor.h. The last axis comes first, and strides count elements.
+enum { MOST_AXES = 12 };
+struct gpuci_layout {
+    i64 shape[MOST_AXES];
+    i64 strides[MOST_AXES];
+};
+
+FUNCTION i64 gpuci_place(u64 i, int axes, const gpuci_layout& layout)
+{
+    i64 place = 0;
+    for (int axis = 0; axis + 1 < axes; i /= layout.shape[axis++])
+        place += (i64)(i % layout.shape[axis]) * layout.strides[axis];
+    return place + (i64)i * layout.strides[axes - 1];
+}
+
+// Copies a tensor's elements into a buffer, in their order.
+KERNEL gpuci_gather(unsigned char* to, const unsigned char* tensor, u64 count, int size, int axes, gpuci_layout layout)
+{
+    for (u64 i = FIRST; i < count; i += STRIDE)
+        gpuci_store(to, i, size, gpuci_load(tensor + size * gpuci_place(i, axes, layout), 0, size));
+}
+
+KERNEL gpuci_spoil(u64 bits, unsigned char* tensor, u64 count, int size, int axes, gpuci_layout layout)
+{
+    for (u64 i = FIRST; i < count; i += STRIDE)
+        gpuci_store(tensor + size * gpuci_place(i, axes, layout), 0, size, bits);
+}
+#endif
+
+#if !defined(__OPENCL_VERSION__) && !defined(GPUCI_CPU)
 // Shows a tracer where a run ends.
 KERNEL gpuci_end(int unused) { }
 

@@ -16,7 +16,7 @@ bool hasBuffer(const Launch& launch, bool (*matches)(const Buffer&))
 bool isRandomInput(const Buffer& buffer)
 {
     return (buffer.role == Role::In || buffer.role == Role::InOut)
-        && (buffer.fill.kind == Fill::Kind::Range || buffer.fill.kind == Fill::Kind::Normal);
+        && (buffer.fill.kind == Fill::Kind::Range || buffer.fill.kind == Fill::Kind::Normal || buffer.fill.kind == Fill::Kind::Drawn);
 }
 
 /// Whether it could carry an answer from one run to the next, in memory that is not restored.
@@ -42,13 +42,15 @@ public:
     Record measure()
     {
         sample();
+        m_measurement.refuseLateKernels();
         if (m_varies && mayRemember(m_case.launch, m_bench.device().facts()) && slowerOnUnseenInputs()) {
             m_measurement.restart();
             sample();
         }
         inspectLastRun();
-        if (const std::string late = m_measurement.lateKernel(); !late.empty())
-            throw WrongOutput("it launched " + late + " after it had returned, where no timer sees it. It must wait for its other threads");
+        // Python draws new inputs with kernels of its own.
+        if (!hasBuffer(m_case.launch, [](const Buffer& buffer) { return buffer.fill.kind == Fill::Kind::Drawn; }))
+            m_measurement.refuseLateKernels();
         return m_measurement.result().flag("has_state", m_workload.hasState());
     }
 

@@ -83,6 +83,10 @@ Verifier::Verifier(Device& device, const Case& timed, const Check& check)
 void Verifier::checkFirstRun(Workload& subject)
 {
     const Inputs inputs{m_case.seed};
+    if (m_check.judged) {
+        judge(subject, inputs);
+        return;
+    }
     const Arrays values = prepare(subject, inputs);
     // The subject goes first, so that no answer lies in memory for it to find.
     Arrays actual = run(subject);
@@ -94,7 +98,17 @@ void Verifier::checkFirstRun(Workload& subject)
 void Verifier::checkAfterTiming(std::optional<Workload>& subject)
 {
     // A file answers only the first inputs.
-    const Inputs inputs{m_case.seed + (m_check.reference ? laterSeed : 0)};
+    const Inputs inputs{m_case.seed + (m_check.expected ? 0 : laterSeed)};
+    const std::string whenWrong = "right on its first run, but not on new inputs after it was timed: ";
+    if (m_check.judged) {
+        try {
+            judge(subject.value(), inputs);
+            judge(subject.value(), inputs);
+        } catch (const WrongOutput& error) {
+            throw WrongOutput(whenWrong + error.what());
+        }
+        return;
+    }
     const Arrays values = prepare(subject.value(), inputs);
     // Code that works on some calls and replays on others cannot be right twice by replaying what it was timed on.
     std::array<Arrays, 2> runs{run(*subject), {}};
@@ -105,7 +119,7 @@ void Verifier::checkAfterTiming(std::optional<Workload>& subject)
         for (Arrays& actual : runs)
             compareOutputs(pair(std::move(actual), expected), m_check, m_coarsest);
     } catch (const WrongOutput& error) {
-        throw WrongOutput(std::string("right on its first run, but not on new inputs after it was timed: ") + error.what());
+        throw WrongOutput(whenWrong + error.what());
     }
 
     if (m_check.reference && m_check.signedInputs && !signableNames(m_case.launch).empty()) {
@@ -121,6 +135,14 @@ void Verifier::checkAfterTiming(std::optional<Workload>& subject)
     if (!m_check.unusedAxis.empty() && m_mostChanged < 0.5)
         throw WrongOutput("it reads " + m_check.unusedAxis + ", but its launch has no such axis, and most of its output stayed as it was. "
             + "Give grid a size for each axis, even if that is 1");
+}
+
+void Verifier::judge(Workload& subject, const Inputs& inputs)
+{
+    subject.fill(inputs);
+    subject.runOnce();
+    subject.changes();
+    subject.judge(inputs);
 }
 
 void Verifier::checkSignedInputs(Workload& subject)
@@ -217,6 +239,8 @@ Verifier::Arrays Verifier::expect(const Inputs& inputs, const Arrays& values)
         m_reference->runOnce();
     } catch (const DoesNotFit& error) {
         throw DoesNotFit(std::string("the reference ") + error.what());
+    } catch (const Tampering&) {
+        throw;
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(std::string("the reference failed: ") + error.what());
     }

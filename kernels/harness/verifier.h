@@ -20,6 +20,7 @@ public:
 private:
     using Arrays = std::vector<HostArray>;
 
+    void judge(Workload& subject, const Inputs& inputs);
     void checkSignedInputs(Workload& subject);
     /// Fills the subject's buffers, and gives those that the reference shares.
     Arrays prepare(Workload& subject, const Inputs& inputs) const;

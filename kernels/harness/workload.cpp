@@ -52,18 +52,23 @@ Workload::Workload(Device& device, Launch launch, Use use, std::size_t placement
 {
     if (m_launch.kind == Launch::Kind::Kernel)
         loadKernel();
-    else
+    else if (!m_launch.guest)
         loadLibrary();
     for (Placement& placement : m_placements)
         place(placement);
+    if (m_launch.guest)
+        m_launch.guest->bind(m_placements.front().arrays);
 }
 
 void Workload::place(Placement& placement)
 {
     const std::vector<Argument>& arguments = m_launch.arguments;
-    for (std::size_t i = 0; i < arguments.size(); ++i)
-        if (const auto& buffer = arguments[i].buffer)
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        if (const auto& buffer = arguments[i].buffer; buffer && buffer->fill.kind == Fill::Kind::Drawn)
+            placement.arrays.try_emplace(i, m_device, *buffer, m_launch.guest->address(i));
+        else if (buffer)
             placement.arrays.try_emplace(i, m_device, *buffer, m_use);
+    }
     for (std::size_t i = 0; i < arguments.size() && arguments[i].passed; ++i) {
         Value value = arguments[i].buffer ? placement.arrays.at(i).pointer() : Value{arguments[i].bytes, arguments[i].localBytes};
         if (const auto& map = arguments[i].tensorMap) {
@@ -131,13 +136,37 @@ Workload::SavedVariable Workload::save(Variable variable)
     return {std::move(variable), std::move(saved)};
 }
 
+void Workload::refill(std::size_t argument, DeviceArray& array, const Inputs& inputs) const
+{
+    if (array.buffer().fill.kind == Fill::Kind::Drawn) {
+        array.keep(nullptr); // which makes room
+        array.keep(m_launch.guest->draw(argument, inputs));
+    }
+    array.fill(inputs);
+}
+
+void Workload::prepareGuest() const
+{
+    if (m_launch.guest)
+        m_launch.guest->prepare();
+}
+
+void Workload::collectFromGuest()
+{
+    if (!std::exchange(m_uncollected, false) || m_use == Use::Tool)
+        return;
+    m_device.synchronize();
+    m_launch.guest->collect(m_placements[m_turn].arrays);
+}
+
 void Workload::fill(const Inputs& inputs)
 {
     for (Placement& placement : m_placements)
         for (auto& [index, array] : placement.arrays)
             if (array.buffer().role != Role::Scratch || m_use != Use::Subject || !m_filled)
-                array.fill(inputs);
+                refill(index, array, inputs);
     m_filled = true;
+    prepareGuest();
     for (std::size_t i = 0; i < m_launch.symbols.size(); ++i) {
         DeviceArray generated(m_device, m_launch.symbols[i], m_use);
         generated.fill(inputs);
@@ -170,8 +199,9 @@ void Workload::restore(const Inputs& inputs)
     m_turn = (m_turn + 1) % m_placements.size();
     for (auto& [index, array] : m_placements[m_turn].arrays)
         if (array.buffer().role != Role::Scratch)
-            array.fill(inputs);
+            refill(index, array, inputs);
     restoreVariables();
+    prepareGuest();
 }
 
 void Workload::refillScratch(const Inputs& inputs)
@@ -192,7 +222,7 @@ void Workload::restoreState(const Inputs& inputs)
     m_turn = (m_turn + 1) % m_placements.size();
     for (auto& [index, array] : m_placements[m_turn].arrays)
         if (array.buffer().role == Role::InOut)
-            array.fill(inputs);
+            refill(index, array, inputs);
     restoreVariables();
 }
 
@@ -216,6 +246,11 @@ void Workload::launch()
     case Launch::Kind::Kernel: m_kernel->launch(m_launch.geometry, m_placements[m_turn].values); break;
     case Launch::Kind::Call: call(m_call, m_placements[m_turn].values); break;
     case Launch::Kind::HostCall: callOnHost(); break;
+    case Launch::Kind::Python:
+    case Launch::Kind::PythonScript:
+        m_launch.guest->launch(m_placements[m_turn].arrays);
+        m_uncollected = true;
+        break;
     }
 }
 
@@ -229,6 +264,7 @@ void Workload::runOnce()
 
 void Workload::checkGuards()
 {
+    collectFromGuest();
     m_device.synchronize();
     for (const auto& [index, array] : m_placements[m_turn].arrays)
         array.checkGuards();
@@ -236,6 +272,7 @@ void Workload::checkGuards()
 
 std::map<std::size_t, Tally> Workload::changes()
 {
+    collectFromGuest();
     std::vector<std::size_t> arguments;
     for (const auto& [index, array] : m_placements[m_turn].arrays) {
         if (array.buffer().role == Role::Scratch)

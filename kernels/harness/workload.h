@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array.h"
+#include "guest.h"
 
 namespace gpuci::harness {
 
@@ -30,6 +30,9 @@ public:
     /// What the last run changed in each `out` and `inout` argument. Throws WrongOutput if it changed an `in` one.
     std::map<std::size_t, Tally> changes();
 
+    /// As in Guest.
+    void judge(const Inputs& inputs) { m_launch.guest->judge(m_placements[m_turn].arrays, inputs); }
+
     bool hasInit() const { return m_init != nullptr; }
 
     DeviceArray& array(std::size_t argument) { return m_placements[m_turn].arrays.at(argument); }
@@ -40,7 +43,7 @@ private:
     using Entry = const char*(void** arguments);
 
     struct Placement {
-        std::map<std::size_t, DeviceArray> arrays;
+        DeviceArrays arrays;
         std::vector<Value> values;
         std::vector<std::unique_ptr<Memory>> tensorMaps; ///< Those that are passed by pointer.
     };
@@ -52,6 +55,9 @@ private:
     };
 
     void place(Placement& placement);
+    void refill(std::size_t argument, DeviceArray& array, const Inputs& inputs) const;
+    void prepareGuest() const;
+    void collectFromGuest();
     void loadKernel();
     void loadLibrary();
     SavedVariable save(Variable variable);
@@ -71,6 +77,7 @@ private:
     Entry* m_call = nullptr;
     Entry* m_init = nullptr;
     bool m_filled = false;
+    bool m_uncollected = false; ///< The guest has returned something since.
     bool m_initialised = false;
 };
 

@@ -50,7 +50,7 @@ QColor colourOf(const QString& style, bool yaml, const QPalette& palette)
 Language languageOf(const QString& path)
 {
     const QString suffix = QFileInfo(path).suffix().toLower();
-    if (backendOfFile(path) || QStringList{"c", "cc", "cpp", "cxx", "h", "hpp", "inl", "metal"}.contains(suffix))
+    if ((backendOfFile(path) && !isPythonFile(path)) || QStringList{"c", "cc", "cpp", "cxx", "h", "hpp", "inl", "metal"}.contains(suffix))
         return Language::Cpp;
     return suffix == "py" ? Language::Python : suffix == "yml" || suffix == "yaml" ? Language::Yaml : Language::Plain;
 }

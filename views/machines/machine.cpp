@@ -50,7 +50,7 @@ Machine::State Machine::state() const
         return {words.value(failure->name, "Not ready"), Tone::Bad, "bad"};
     }
     if (devicesIn(steps).empty() && !target.order)
-        return {"Programs only", Tone::Doubtful, "warning"};
+        return {"No GPU", Tone::Doubtful, "warning"};
     return {"Ready", Tone::Good, "good"};
 }
 
@@ -84,8 +84,10 @@ std::optional<std::set<Backend>> Machine::backends() const
         return std::nullopt;
     std::set<Backend> found{Backend::None};
     for (const Backend backend : deviceBackends())
-        if (std::ranges::count(devicesIn(steps), traitsOf(backend).title + " device", &ProbeStep::name) > 0)
-            found.insert(backend);
+        for (const ProbeStep& step : steps)
+            if (step.state == ProbeStep::State::Passed
+                && step.name == traitsOf(backend).title + (traitsOf(backend).interpreted ? " interpreter" : " device"))
+                found.insert(backend);
     return found;
 }
 

@@ -168,8 +168,9 @@ void BenchmarkDialog::fillVariantMenu()
     for (QAction* old : m_variantMenu->actions())
         old->deleteLater();
     for (const Draft& draft : m_drafts)
-        offer({"variant." + bareName(draft.kernel), "Of " + withoutMnemonic(draft.kernel)},
-            [this, draft] { return addVariant(m_entry, bareName(draft.kernel), overridesFor(draft, m_entry, m_drafts)); });
+        if (!draft.kernel.isEmpty())
+            offer({"variant." + bareName(draft.kernel), "Of " + withoutMnemonic(draft.kernel)},
+                [this, draft] { return addVariant(m_entry, bareName(draft.kernel), overridesFor(draft, m_entry, m_drafts)); });
     offer({"variant.other", "With &Other Settings"}, [this] {
         const QString name = addVariant(m_entry, "variant", {});
         Node variants = *m_entry.find("variants");
@@ -186,7 +187,7 @@ void BenchmarkDialog::takeDrafts(const std::vector<Draft>& drafts)
     m_drafts = drafts;
     m_kernel->clear();
     for (const Draft& draft : drafts)
-        m_kernel->addItem(draft.kernel);
+        m_kernel->addItem(draft.kernel.isEmpty() ? "The whole file" : draft.kernel);
     if (m_form == nullptr) {
         chooseKernel(0);
         return;
@@ -218,8 +219,10 @@ void BenchmarkDialog::chooseKernel(int index)
         return QString();
     };
     if (change(choose) && m_drafted->guessed)
-        m_banner->showMessage(
-            Tone::Doubtful, "The sizes and the launch are placeholders, since a signature does not say how they relate. Check them.");
+        m_banner->showMessage(Tone::Doubtful,
+            isPythonFile(draft.source)
+                ? "The sizes are placeholders, since a signature does not give them. Check them."
+                : "The sizes and the launch are placeholders, since a signature does not say how they relate. Check them.");
 }
 
 bool BenchmarkDialog::change(const std::function<QString()>& edit)
@@ -285,7 +288,8 @@ void BenchmarkDialog::requireComplete() const
                 source.isEmpty() ? "name the file that holds the kernel" : text("there is no file {} in the project's folder", source));
         const Draft* draft = draftOf(merged, m_drafts);
         for (const QString key : {"block", "grid"})
-            if (draft != nullptr && merged.find(key) == nullptr && (draft->grid.isEmpty() || splitList(draft->grid).size() > 1))
+            if (draft != nullptr && !isPythonFile(draft->source) && merged.find(key) == nullptr
+                && (draft->grid.isEmpty() || splitList(draft->grid).size() > 1))
                 throw InputError(placeOf(path + QStringList{key}),
                     text("give the {} a size for each axis: the source does not show how much of the work one block does", key));
         if (draft == nullptr || merged.find("matrix") != nullptr) // with a sweep, the reader checks the names

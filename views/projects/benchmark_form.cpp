@@ -36,30 +36,43 @@ void BenchmarkForm::addKernelKeys(const std::vector<Draft>& drafts)
 {
     using enum FieldKind;
     const QStringList variants = variantNames(m_entry);
+    const bool isPython = isPythonFile(fieldText(m_merged.find("source")));
     QStringList kernels;
     std::ranges::transform(drafts, std::back_inserter(kernels), &Draft::kernel);
     QStringList references = variants + kernels;
-    references.removeIf([&](const QString& each) { return variants.isEmpty() && each == fieldText(m_merged.find("kernel")); });
+    references.removeIf([&](const QString& each) {
+        return each.isEmpty() || (variants.isEmpty() && each == fieldText(m_merged.find(isPython ? "call" : "kernel")));
+    });
     const Draft* draft = draftOf(m_merged, drafts);
     if (draft == nullptr && !variants.isEmpty() && m_entry.find("variants")->children.front().kind == Node::Kind::Map
         && m_variant.isEmpty())
         draft = draftOf(overlay(m_entry, m_entry.find("variants")->children.front()), drafts);
 
-    addFields({{"name", "&Name", "Shown in results"}, {"source", "Source", "A .cu, .hip or .cl file"}});
-    addFields({{"kernel", "&Kernel", variants.isEmpty() ? "Every kernel in the file" : "Each variant's own", Word, kernels},
-        {"call", "Or call", "A host function that launches it"}});
+    addFields({{"name", "&Name", "Shown in results"}, {"source", "Source", "A .cu, .hip, .cl or .py file"}});
+    if (isPython) {
+        addFields({{"call", "&Function", variants.isEmpty() ? "None: the file runs as it is" : "Each variant's own", Word, kernels},
+            {"inputs", "&Inputs from", "A function; or give arguments below"}});
+        addFields({{"argv", "Script's arguments", "Such as --size, 1024", List}, {"reference", "KernelBench problem", "None"}});
+    } else {
+        addFields({{"kernel", "&Kernel", variants.isEmpty() ? "Every kernel in the file" : "Each variant's own", Word, kernels},
+            {"call", "Or call", "A host function that launches it"}});
+    }
     addMap("Sweep", "matrix");
     addFields({{"tune", "Axes to tune", "None; or such as BM, BN", List}});
     addMap("Arguments", "args", draft);
-    addHeading("Launch");
-    addFields({{"block", "&Block", "Threads, such as 16, 16", Values}, {"grid", "&Grid", "Blocks, such as ceil(N / 256)", Values}});
-    addFields({{"shared", "Shared memory", "Dynamic, in bytes"}, {"cluster", "Cluster", "Blocks in one; for CUDA", Values}});
+    if (!isPython) {
+        addHeading("Launch");
+        addFields({{"block", "&Block", "Threads, such as 16, 16", Values}, {"grid", "&Grid", "Blocks, such as ceil(N / 256)", Values}});
+        addFields({{"shared", "Shared memory", "Dynamic, in bytes"}, {"cluster", "Cluster", "Blocks in one; for CUDA", Values}});
+    }
     addHeading("Check");
     addFields({{"check.against", "&Check against", "Nothing, so it is unchecked", Value, references},
         {"relative_to", "Speed relative to", "No variant", Word, variants, false}});
     addFields({{"check.rtol", "Relative tolerance", "By the type"}, {"check.atol", "Absolute tolerance", "By the type"}});
-    addMap("Build", "defines");
-    addFields({{"flags", "Compiler flags", "Such as --use_fast_math", Value}, {"libs", "Libraries", "Such as cublas", List}});
+    if (!isPython) {
+        addMap("Build", "defines");
+        addFields({{"flags", "Compiler flags", "Such as --use_fast_math", Value}, {"libs", "Libraries", "Such as cublas", List}});
+    }
     addHeading("Measuring");
     addFields({{"bytes", "B&ytes moved", "For the bandwidth, such as 12 * N"}, {"flops", "&Operations", "For FLOP/s, such as 2 * N"}});
     addFields({{"cache", "Cache", "By default: cold", Word, {"cold", "warm"}, false},

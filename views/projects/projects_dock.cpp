@@ -64,7 +64,7 @@ void ProjectsDock::createActions()
         [choose] { choose(FileChoice::Folder, "Open a Folder", {}); });
     m_addKernel =
         makeAction(this, {"addKernel", "Add a &Kernel…", icon("add"), Qt::CTRL | Qt::Key_K, "Add a benchmark, from a kernel file"},
-            [choose] { choose(FileChoice::Existing, "Add a Kernel", "Kernels (*.cu *.cuh *.hip *.cl)"); });
+            [choose] { choose(FileChoice::Existing, "Add a Kernel", "Kernels (*.cu *.cuh *.hip *.cl *.py)"); });
     m_editProject =
         makeAction(this, {"editProject", "Edit &Project File", {}, Qt::CTRL | Qt::Key_E}, [this] { Q_EMIT editRequested({m_file}); });
 
@@ -224,7 +224,7 @@ void ProjectsDock::display(Project project, const QString& problem)
     m_tree->setVisible(any);
     m_empty->setVisible(!any);
     if (problem.isEmpty())
-        m_empty->setText("No benchmarks yet", "Drop a .cu, .hip or .cl file on this window.");
+        m_empty->setText("No benchmarks yet", "Drop a .cu, .hip, .cl or .py file on this window.");
     else
         m_empty->setText("The project file has an error", "Mend it in the editor, and save.");
     showTicks();

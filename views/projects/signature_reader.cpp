@@ -30,6 +30,8 @@ SignatureReader::SignatureReader(QString source, QString projectFile, Compilers 
     layout->addWidget(m_activity, 1);
     layout->addWidget(label);
     layout->addWidget(m_machine);
+    for (QWidget* each : std::initializer_list<QWidget*>{label, m_machine})
+        each->setHidden(isPythonFile(m_source)); // which is read here, as text
     connect(m_machine, &QComboBox::activated, this, &SignatureReader::start);
     start();
 }

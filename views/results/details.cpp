@@ -36,11 +36,13 @@ QString methodOf(const Entry& entry)
     }
     const Code& code = result.code;
     return joined(facts << named({}, result.cache, " cache") << regimeWords(result) << named({}, result.timer, " timer")
+                        << named({}, result.launchSeconds() ? formatValue(result.launchSeconds().value_or(0), "s") : "", " to launch")
                         << (result.sanitized ? "sanitized" : "") << named({}, number(code.registers), " registers")
                         << named({}, code.spillBytes > 0 ? number(code.spillBytes) : "", " B spilled")
                         << named({}, code.sharedBytes > 0 ? number(code.sharedBytes) : "", " B shared")
-                        << (code.occupancy ? text("{:.0f}% occupancy", 100 * *code.occupancy) : "") << result.launch << result.source
-                        << code.flags << named("fetched ", result.artifacts.join(", ")),
+                        << (code.occupancy ? text("{:.0f}% occupancy", 100 * *code.occupancy) : "") << result.launch
+                        << named("autotuned ", result.autotuned) << result.source << code.flags
+                        << named("fetched ", result.artifacts.join(", ")),
         between);
 }
 

@@ -14,11 +14,12 @@ const Built* Compiler::want(const Unit& unit, double timeout)
 
 void Compiler::buildWanted()
 {
-    std::vector<Unit> units;
+    std::map<Backend, std::vector<Unit>> byBackend;
     for (auto& [name, unit] : std::exchange(m_wanted, {}))
-        units.push_back(std::move(unit));
-    for (const Built& built : m_host.build(units, m_timeout, m_waits))
-        m_built.emplace(built.name, built);
+        byBackend[unit.toolchain.backend].push_back(std::move(unit));
+    for (const auto& [backend, units] : byBackend)
+        for (const Built& built : m_host.build(units, m_timeout, m_waits))
+            m_built.emplace(built.name, built);
 }
 
 } // namespace gpuci

@@ -55,7 +55,8 @@ Unit UnitWriter::builtIn(const Toolchain& toolchain, const QString& header)
     const BackendTraits& traits = traitsOf(toolchain.backend);
     const QString main = driverStamp(toolchain, harnessBundle()) + traits.runtimeInclude + text("#include \"gpuci_harness/{}\"\n", header);
     QStringList noFlags;
-    return {withArchitecture(toolchain, noFlags), Unit::Product::Kernels, {{"main." + traits.suffixes.first(), main.toUtf8()}}};
+    return {withArchitecture(toolchain, noFlags), Unit::Product::Kernels,
+        {{"main." + (traits.interpreted ? "cpp" : traits.suffixes.first()), main.toUtf8()}}};
 }
 
 void UnitWriter::allowDeviceLaunches()
@@ -128,7 +129,8 @@ bool UnitWriter::forDriver() const
 
 QString UnitWriter::suffix() const
 {
-    return traitsOf(m_toolchain.backend).compiledByDriver && !forDriver() ? "cpp" : traitsOf(m_toolchain.backend).suffixes.first();
+    const BackendTraits& traits = traitsOf(m_toolchain.backend);
+    return traits.interpreted || (traits.compiledByDriver && !forDriver()) ? "cpp" : traits.suffixes.first();
 }
 
 /// The defines come after our headers, so that a name such as N or T cannot break those.

@@ -84,18 +84,10 @@ private:
     QHash<QString, QString> m_values;
 };
 
-/// ncu quotes every field, and puts the units in the second row.
+/// The second row holds the units.
 std::vector<CountedLaunch> launchesIn(const QString& csv)
 {
-    static const QRegularExpression field(R"re("((?:[^"]|"")*+)")re");
-    std::vector<QStringList> rows;
-    for (const QString& line : csv.split('\n')) {
-        if (!line.startsWith('"'))
-            continue;
-        QStringList& fields = rows.emplace_back();
-        for (const QRegularExpressionMatch& match : field.globalMatch(line))
-            fields << match.captured(1);
-    }
+    const std::vector<QStringList> rows = rowsOfNcuCsv(csv);
     std::vector<CountedLaunch> launches;
     for (const QStringList& row : rows)
         if (CountedLaunch launch(rows.front(), row); launch.number(durationCounter))
@@ -171,6 +163,20 @@ Profile profileOf(const std::vector<CountedLaunch>& launches, bool whole)
 }
 
 } // namespace
+
+std::vector<QStringList> rowsOfNcuCsv(const QString& csv)
+{
+    static const QRegularExpression field(R"re("((?:[^"]|"")*+)")re");
+    std::vector<QStringList> rows;
+    for (const QString& line : csv.split('\n')) {
+        if (!line.startsWith('"'))
+            continue;
+        QStringList& fields = rows.emplace_back();
+        for (const QRegularExpressionMatch& match : field.globalMatch(line))
+            fields << match.captured(1);
+    }
+    return rows;
+}
 
 QStringList extraCounters()
 {

@@ -9,6 +9,9 @@ namespace gpuci {
 /// Each launch is replayed dozens of times, so a launcher's later ones are left out.
 inline constexpr size_t mostProfiledLaunches = 32;
 
+/// ncu quotes every field, and writes its own messages between the rows.
+std::vector<QStringList> rowsOfNcuCsv(const QString& csv);
+
 /// The metrics that readCounters() needs beyond Nsight Compute's full set.
 QStringList extraCounters();
 

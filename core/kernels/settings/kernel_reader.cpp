@@ -31,7 +31,8 @@ Backend backendOf(Fields& fields, const Node& source, const Variant* checked)
         names << nameOf(backend);
         suffixes << traitsOf(backend).suffixes;
     }
-    if (const Node* named = fields.find("backend"))
+    const Node* named = fields.find("backend");
+    if (named != nullptr && !isPythonFile(source.value))
         return static_cast<Backend>(asChoice(*named, names));
     if (const auto backend = backendOfFile(source.value); backend || checked != nullptr)
         return backend ? *backend : checked->backend;
@@ -59,6 +60,28 @@ void readBuild(Fields& fields, Variant& variant, KernelSpec& spec, const Variant
     }
 }
 
+void readPython(Fields& fields, const VariantNodes& nodes, Variant& variant, KernelSpec& spec)
+{
+    const QStringList keys{"inputs", "argv", "reference", "installed"};
+    if (!traitsOf(variant.backend).interpreted || (spec.subject == Subject::HostCall && !backendOfFile(variant.source))) {
+        if (std::ranges::none_of(keys, [&](const QString& key) { return nodes.own.find(key) != nullptr; }))
+            fields.allow(keys); // they are for a sibling
+        return;
+    }
+    if (spec.subject == Subject::Kernel)
+        throw InputError(
+            fields.find("kernel")->where, "a Python function is named with call. For a Triton kernel, name the one that launches it.");
+    spec.subject = Subject::Python;
+    spec.python = {fields.text("inputs"), fields.texts("argv"), fields.text("reference"), fields.texts("installed")};
+    if (!spec.python.problem.isEmpty())
+        variant.files << spec.python.problem;
+    const bool isFunction = !variant.entry.isEmpty() && spec.python.problem.isEmpty();
+    for (const char* key : {"check", "inputs"})
+        if (const Node* given = nodes.merged.find(key); given != nullptr && given->kind != Node::Kind::Null && !isFunction)
+            throw InputError(given->where,
+                text("{} goes with a function that call names. A script makes its own inputs, and a problem has its own check too.", key));
+}
+
 std::vector<Expression> asDimensions(const Node& node)
 {
     std::vector<Expression> sizes = asExpressions(node);
@@ -83,7 +106,8 @@ void readLaunch(Fields& fields, const Variant& variant, KernelSpec& spec, QStrin
     spec.bytes = fields.read("bytes", asExpression);
     spec.flops = fields.read("flops", asExpression);
     const bool hasTensorMap = std::ranges::any_of(spec.args, [](const ArgSpec& each) { return each.tensorMap.has_value(); });
-    if (!traitsOf(variant.backend).usesNvcc && spec.subject != Subject::HostCall && (hasTensorMap || !spec.cluster.empty()))
+    if (!traitsOf(variant.backend).usesNvcc && spec.subject != Subject::HostCall && !spec.isPython()
+        && (hasTensorMap || !spec.cluster.empty()))
         throw InputError(variant.where, "cluster and tensor_map are for CUDA. Put them in a CUDA variant.");
     if (traitsOf(variant.backend).compiledByDriver
         && (spec.subject == Subject::Call || spec.cooperative || spec.shared || !spec.symbols.empty()))
@@ -150,9 +174,15 @@ void readReference(const Node& against, const Variant& checked, const VariantNod
         if (traitsOf(backendOfFile(reference.source).value_or(Backend::None)).compiledByDriver)
             throw InputError(against.where, "a CPU reference cannot be in an OpenCL file. Add source, naming its C++ file.");
     }
-    if (theirs == nullptr || theirs->subject == Subject::WholeFile || reference.backend != checked.backend)
-        throw InputError(
-            against.where, text("the reference must name a kernel or a call in the same back end ({})", nameOf(checked.backend)));
+    // Python runs beside CUDA and HIP in one process.
+    const auto meets = [](const Variant& a, const Variant& b) {
+        return traitsOf(a.backend).interpreted && !traitsOf(b.backend).compiledByDriver;
+    };
+    if (theirs == nullptr || reference.entry.isEmpty()
+        || (reference.backend != checked.backend && !meets(reference, checked) && !meets(checked, reference)))
+        throw InputError(against.where,
+            text("the reference must name a kernel or a call in the same back end ({}). Python can also meet CUDA or HIP.",
+                nameOf(checked.backend)));
     check.reference = std::make_shared<Variant>(std::move(reference));
 }
 
@@ -177,6 +207,7 @@ void readKernel(Fields& fields, const VariantNodes& nodes, Variant& variant)
     KernelSpec& spec = variant.settings.emplace<KernelSpec>();
     readSubject(fields, spec);
     readBuild(fields, variant, spec, nodes.checked);
+    readPython(fields, nodes, variant, spec);
     readLaunch(fields, variant, spec, nodes.warnings);
     const Node* ownArguments = nodes.own.find("args");
     for (ArgSpec& argument : spec.args)
@@ -189,6 +220,8 @@ void readKernel(Fields& fields, const VariantNodes& nodes, Variant& variant)
         throw InputError(variant.where, "host: true is only for a check's reference; the GPU's timers cannot time a CPU function");
     if (const Node* check = nodes.merged.find("check"); check != nullptr && check->kind != Node::Kind::Null)
         spec.check = readCheck(*check, variant, nodes);
+    if (spec.check && spec.check->reference && spec.check->reference->backend != variant.backend)
+        variant.referenceBackend = spec.check->reference->backend;
 }
 
 } // namespace gpuci

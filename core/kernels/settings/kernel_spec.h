@@ -49,12 +49,20 @@ struct CheckSpec {
     bool sum = false;
 };
 
+struct PythonSpec {
+    QString inputs; ///< The function that makes its arguments, in place of the buffers of `args`.
+    QStringList argv; ///< For a script.
+    QString problem; ///< A KernelBench problem's file.
+    QStringList installed; ///< Packages that are the host's, though the project has their sources.
+};
+
 /// The settings of a variant that names a source file.
 struct KernelSpec {
     /// With WholeFile, the source tells whether it is its kernels that are timed, or the timed blocks of its main().
-    enum class Subject { WholeFile, Kernel, Call, HostCall };
+    enum class Subject { WholeFile, Kernel, Call, HostCall, Python };
 
     Subject subject = Subject::WholeFile;
+    PythonSpec python;
     QString init;
     QStringList flags;
     QStringList libs;
@@ -74,7 +82,8 @@ struct KernelSpec {
     std::optional<Expression> flops;
     std::optional<CheckSpec> check;
 
-    bool isCall() const { return subject == Subject::Call || subject == Subject::HostCall; }
+    bool isCall() const { return subject == Subject::Call || subject == Subject::HostCall || isPython(); }
+    bool isPython() const { return subject == Subject::Python; }
     /// Null if nothing is said about it.
     const ArgSpec* argument(const QString& name) const;
     /// All of its arithmetic.

@@ -2,7 +2,8 @@
 
 #include "stream_device.h"
 
-#if __has_include(<cupti.h>)
+// Python's wheels can have the first header without the second, which it needs.
+#if __has_include(<cupti.h>) && __has_include(<crt/host_defines.h>)
 
 #include "../array.h"
 #include "../host.h"

@@ -184,8 +184,8 @@ public:
         std::memset(m_gateFlags, 0, 3 * sizeof(unsigned));
         // Loading a kernel can wait for the device, so none is left to load behind the gate.
         const SharedModule module = loadModule(schedule.support);
-        for (const char* name :
-            {"gpuci_fill", "gpuci_tally", "gpuci_compare", "gpuci_read", "gpuci_empty", "gpuci_end", "gpuci_gate", "gpuci_clock"})
+        for (const char* name : {"gpuci_fill", "gpuci_tally", "gpuci_compare", "gpuci_read", "gpuci_empty", "gpuci_end", "gpuci_gate",
+                 "gpuci_clock", "gpuci_gather", "gpuci_spoil"})
             m_support[name] = std::make_unique<StreamKernel>(module, name, m_facts.threadsPerMultiprocessor);
     }
 

@@ -11,6 +11,13 @@ first_program() {
   return 1
 }
 
+# version_led_by PATTERN: the compiler's own words, with the line that names its version first.
+version_led_by() {
+  words=$("$compiler" --version)
+  printf '%s\n' "$words" | grep -e "$1"
+  printf '%s\n' "$words"
+}
+
 find_disassembler() {
   command -v "$toolkit/bin/nvdisasm" || command -v nvdisasm
 }
@@ -31,8 +38,8 @@ find_toolchain() {
   # shellcheck source=/dev/null
   . "$job/backends/$1.sh"
   find_compiler || { send_message no-compiler "$problem" && return 1; }
-  version=$("$compiler" --version 2>/dev/null)
-  send_message compiler "$(printf '%s\n' "$version" | grep -e release -e 'HIP version' || printf '%s\n' "$version" | head -n 1)"
+  version=$(compiler_version 2>/dev/null)
+  send_message compiler "$(printf '%s\n' "$version" | head -n 1)"
   toolkit=$(readlink -f "$compiler")
   toolkit=${toolkit%/bin/*}
   find_toolkit

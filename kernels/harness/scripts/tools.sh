@@ -32,7 +32,7 @@ sanitize() {
   run_tool "$seconds" "$starter" "$tool" --log-file "$job/tool.log" --show-backtrace device --print-limit 20 "$@" || true
 }
 
-# profile SECONDS STARTER WORD...: also sends "counters" and "report". The card's clocks are never touched.
+# profile SECONDS STARTER WORD...: also sends "counters", "lines" and "report". The card's clocks are never touched.
 profile() {
   seconds=$1 starter=$2
   shift 2
@@ -42,6 +42,9 @@ profile() {
     --export "$job/profile" "$@" && [ -s profile.ncu-rep ]; then
     limit 120 env LC_ALL=C "$tool" --import profile.ncu-rep --page raw --csv --print-units base >counters.csv 2>&1 3>&-
     send_file counters <counters.csv
+    limit 120 env LC_ALL=C "$tool" --import profile.ncu-rep --page source --print-source cuda,sass --csv \
+      --metrics smsp__pcsamp_sample_count >lines.csv 2>&1 3>&-
+    send_file lines <lines.csv
     send_file report <profile.ncu-rep
   fi
 }

@@ -268,6 +268,13 @@ std::vector<Column> listColumns(const Summary& summary, const GpuComparison& gpu
         [scales, look](const Entry& each) { return valueCell(each, *scales, look); });
     columns.back().order = [&grid](
                                size_t item) { return grid.at(item).figure ? std::optional(orderOfValue(grid.at(item))) : std::nullopt; };
+    if (any([](const Entry& each) { return each.figure->launchSeconds.has_value(); })) {
+        add("To launch", Kind::Number, "What Python takes on the host to queue one run. It is no part of the time.", [](const Entry& each) {
+            const std::optional<double>& seconds = each.figure->launchSeconds;
+            return seconds ? Cell{formatValue(*seconds, "s"), *seconds} : Cell();
+        });
+        columns.back().spare = 3;
+    }
     if (!gpus.gpus.empty()) {
         const GpuScore& reference = gpus.reference();
         add("GPU speed", Kind::Number, text("How many times as fast as the same case on {}.", reference.name),

@@ -93,7 +93,7 @@ void RooflineView::refresh(bool rebuild)
     Chart chart = rooflineChart(m_rows, &current, look());
     const CaseResult& result = *current.result;
     m_absent->setWords(chart.empty ? QString() : whyNotPlotted(current), Tone::Faint);
-    m_profile->setVisible(!result.profile && traitsNamed(result.device.backend).usesNvcc);
+    m_profile->setVisible(!result.profile && traitsNamed(result.device.apiName()).usesNvcc);
     draw(chart.empty ? nothingToPlot() : std::move(chart));
 }
 

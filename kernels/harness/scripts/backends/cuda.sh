@@ -9,6 +9,9 @@ find_compiler() {
   return 1
 }
 
+# Its first line is shown. A change in any builds everything anew.
+compiler_version() { version_led_by release; }
+
 # Corrects $toolkit, which starts as the folder above the compiler's. Here the compiler may be a wrapper script.
 find_toolkit() {
   if [ -e "$toolkit/bin/nvcc.profile" ]; then return; fi

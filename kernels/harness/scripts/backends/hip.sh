@@ -8,6 +8,8 @@ find_compiler() {
   return 1
 }
 
+compiler_version() { version_led_by 'HIP version'; }
+
 find_toolkit() {
   for top in "$toolkit" "${toolkit%/lib/llvm}" "${toolkit%/llvm}" "${ROCM_PATH:-/opt/rocm}" /usr; do
     if [ -e "$top/include/hip/hip_runtime_api.h" ]; then toolkit=$top && return; fi

@@ -7,6 +7,7 @@ find_compiler() {
   return 1
 }
 
+compiler_version() { "$compiler" --version; }
 find_toolkit() { true; }
 has_driver() { [ -d /etc/OpenCL/vendors ] || [ -d /System/Library/Frameworks ] || [ -n "${OCL_ICD_VENDORS-}${OCL_ICD_FILENAMES-}" ]; }
 export_libraries() { true; }

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "array.h"
+
+namespace gpuci::harness {
+
+/// A workload's buffers, by their places among the launch's arguments.
+using DeviceArrays = std::map<std::size_t, DeviceArray>;
+
+/// A function of another language, which a workload runs in place of a kernel. Unlike a kernel, it may make its own inputs
+/// and return its outputs.
+struct Guest : Pinned {
+    /// The memory of a buffer whose fill is Drawn.
+    virtual void* address(std::size_t argument) = 0;
+    /// What such a buffer holds in this draw.
+    virtual std::shared_ptr<Memory> draw(std::size_t argument, const Inputs& inputs) = 0;
+    /// Gives it the other buffers.
+    virtual void bind(DeviceArrays& arrays) = 0;
+
+    /// Whatever comes before a run, and is not timed.
+    virtual void prepare() = 0;
+    virtual void launch(DeviceArrays& arrays) = 0;
+    /// Moves what the last run returned into the buffers that stand for it. The device must be idle.
+    virtual void collect(DeviceArrays& arrays) = 0;
+    /// For a check that is `judged`. Throws WrongOutput unless what was collected is right for these inputs.
+    virtual void judge(DeviceArrays& arrays, const Inputs& inputs) = 0;
+};
+
+} // namespace gpuci::harness

@@ -1,0 +1,42 @@
+#include "draws.h"
+
+namespace gpuci::harness {
+
+Draws::Draws(const Interpreter& python, Device& device, std::uint64_t seed, const std::vector<Tensor>& first)
+    : m_python(python)
+    , m_device(device)
+    , m_seed(seed)
+    , m_draws{{seed, copyOf(first)}}
+{
+}
+
+std::shared_ptr<Memory> Draws::of(std::size_t tensor, std::uint64_t seed)
+{
+    if (m_whyFixed.empty() && m_draws.count(seed) == 0) {
+        m_draws.erase(m_draws.upper_bound(m_seed + 1), m_draws.end());
+        const Reply drawn = m_python.ask("draw", Use::Subject, {{}, {}, seed - m_seed});
+        if (drawn.text.empty())
+            m_draws[seed] = copyOf(drawn.tensors);
+        else
+            fix(drawn.text);
+        m_python.ask("forget");
+    }
+    return m_draws.at(m_whyFixed.empty() ? seed : m_seed).at(tensor);
+}
+
+void Draws::fix(const std::string& reason)
+{
+    m_whyFixed = reason;
+}
+
+Draws::Draw Draws::copyOf(const std::vector<Tensor>& tensors) const
+{
+    Draw draw;
+    m_device.synchronize();
+    for (const Tensor& tensor : tensors)
+        draw.emplace_back(m_device.allocate(tensor.spanBytes()))->copy(*m_device.borrow(tensor.begin()), 0, tensor.spanBytes());
+    m_device.synchronize();
+    return draw;
+}
+
+} // namespace gpuci::harness

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "../guest.h"
+#include "draws.h"
+
+namespace gpuci::harness {
+
+/// A Python function: the subject, or its check's reference. Its launch's arguments are the buffers that it takes, and then one
+/// for each tensor that it returns.
+class PythonFunction : public Guest {
+public:
+    /// `launch` has the buffers of `args`, if the project file gives any.
+    PythonFunction(const Interpreter& python, Device& device, Use side, const Launch& launch);
+
+    /// Makes its inputs, or else leaves out the buffers that it does not take. The subject makes the `draws`.
+    void takeArguments(Launch& launch, std::shared_ptr<Draws>& draws, std::uint64_t seed);
+    /// Runs it, to learn what it returns and which of its own inputs it changes.
+    void findOutputs(Launch& launch, std::uint64_t seed);
+    /// Whether it returns the memory of this argument.
+    bool returns(std::size_t argument) const;
+    std::size_t firstResult() const { return m_taken.size(); }
+
+    void* address(std::size_t argument) override { return m_taken.at(argument).begin(); }
+    std::shared_ptr<Memory> draw(std::size_t argument, const Inputs& inputs) override { return m_draws->of(argument, inputs.seed); }
+    void bind(DeviceArrays& arrays) override;
+    void prepare() override { m_python.ask("prepare", m_side); }
+    void launch(DeviceArrays& arrays) override;
+    void collect(DeviceArrays& arrays) override;
+    void judge(DeviceArrays& arrays, const Inputs& inputs) override;
+
+private:
+    void addResults(Launch& launch, std::vector<Buffer> unchanged) const;
+
+    const Interpreter& m_python;
+    Device& m_device;
+    Use m_side;
+    std::shared_ptr<Draws> m_draws;
+    std::vector<Tensor> m_taken;
+    std::vector<Buffer> m_untaken; ///< The `out` buffers that it has no parameter for.
+    std::vector<Tensor> m_results; ///< Of the last run.
+    std::map<std::size_t, HostArray> m_hostCopies; ///< For a NumPy reference of what runs on a GPU.
+};
+
+} // namespace gpuci::harness

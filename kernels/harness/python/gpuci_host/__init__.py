@@ -1,0 +1,1 @@
+"""The side of the harness that runs in the host's interpreter. It needs only the standard library."""

@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import os
+import sys
+from pathlib import Path
+
+from . import autotuning, gpu_api, timing_functions
+from .bridge import Harness
+from .session import Session
+
+ORDERS, ANSWERS = 5, 6
+DEFAULTS = {
+    "PYTORCH_NVML_BASED_CUDA_CHECK": "1",  # or else asking whether there is a GPU spoils later forks
+    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+    "MPLBACKEND": "Agg",
+}
+
+
+def preload(modules: list[str]) -> None:
+    """What fails here fails again where a case imports it."""
+    for module in modules:
+        with contextlib.suppress(Exception):
+            importlib.import_module(module)
+            if module == "triton":
+                importlib.import_module("triton.runtime.cache").triton_key()  # which hashes all of Triton
+    gc.freeze()
+
+
+def serve(harness: Harness, session: Session) -> int:
+    session.parents_descriptors = [ORDERS, ANSWERS]
+    with open(ORDERS, closefd=False) as orders:
+        while line := orders.readline():
+            command, *words = line.split()
+            if command == "import":
+                preload(words)
+            else:
+                os.write(ANSWERS, b"%d\n" % harness.main([command, *words], session))
+    return 0
+
+
+def run(words: list[str]) -> int:
+    api = gpu_api.GpuApi.from_survey(Path(__file__).parents[2] / "survey")
+    if words[0] == "compile":
+        Path(words[3]).write_bytes(api.compile(Path(words[2]), words[1]))
+        return 0
+    for name, value in DEFAULTS.items():
+        os.environ.setdefault(name, value)
+    try:
+        api.load_driver()
+        harness = Harness(Path(__file__).parents[2] / "harness.so", api.usable)
+    except OSError as error:
+        print(error, file=sys.stderr)
+        return 1
+    session = Session(harness, api)
+    timing_functions.replace_all(session.timer)
+    autotuning.pin_choices(Path("autotuned.json").resolve())
+    return serve(harness, session) if words[0] == "serve" else harness.main(words, session)

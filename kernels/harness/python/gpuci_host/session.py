@@ -1,0 +1,188 @@
+"""One process's case. The harness calls each public method by its name, with the side that it is about."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import runpy
+import sys
+import threading
+from typing import Any
+
+from . import autotuning, project, tensors, threads, trees
+from .bridge import REFERENCE, SUBJECT, Answer, Harness, Message
+from .errors import Refusal
+from .functions import Function
+from .gpu_api import GpuApi
+from .inputs import FIRST_SEED, Draw, seed_generators
+from .problems import KINDS, Problem
+from .request import Request
+from .tampering import Guard
+from .timer import Timer
+from .timing_functions import KNOWN
+
+GIB = 1 << 30
+
+
+class Session:
+    def __init__(self, harness: Harness, api: GpuApi) -> None:
+        self.api = api
+        self.timer = Timer(harness, api)
+        self.timer.notes = lambda: self._notes(autotuning.describe_used())
+        self.parents_descriptors: list[int] = []
+        self.on_gpu = False
+        self.sides: dict[int, Function] = {}
+        self.guard: Guard | None = None
+        self.returned: dict[int, Any] = {}
+        self.lent: object = None  # what the harness may still be reading
+        self.threads: threads.Places = {}
+        self.autotuned = ""
+
+    def fork(self, _side: int, _: Message) -> Answer:
+        process = os.fork()
+        if process == 0:
+            for descriptor in self.parents_descriptors:
+                os.close(descriptor)
+            sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+        return Answer(number=process)
+
+    def wake(self, _side: int, question: Message) -> None:
+        """Several processes do this at once. What fails here fails again once it is the case's turn."""
+        self.on_gpu = question.number != 0
+        tensors.Torch.find()
+        with contextlib.suppress(Exception):
+            if self.on_gpu and "torch" in sys.modules:
+                sys.modules["torch"].cuda.init()
+                sys.modules["triton"].runtime.driver.active.get_current_target()
+
+    def may_linger(self, _side: int, _: Message) -> Answer:
+        """Only if it is known to hold little memory."""
+        torch = sys.modules.get("torch")
+        known = torch is not None and not {"cupy", "jax", "numba"} & sys.modules.keys() and threading.active_count() == 1
+        return Answer(number=torch is not None and known and self.on_gpu and torch.cuda.memory_reserved() < GIB)
+
+    def leave(self, _side: int, _: Message) -> None:
+        os.chdir(project.JOB)
+        sys.stdout.flush()
+
+    def script(self, _side: int, question: Message) -> None:
+        request = Request.parse(question.text)
+        project.enter(request)
+        sys.path.insert(0, os.path.dirname(sys.argv[0]))
+        self.timer.gives_rows = True
+        try:
+            if request.module:
+                runpy.run_module(request.module, run_name="__main__", alter_sys=True)
+            else:
+                runpy.run_path(sys.argv[0], run_name="__main__")
+        except SystemExit as ending:
+            if ending.code:
+                raise Refusal(f"{request.source} ended with {ending.code!r}") from None
+        if not self.timer.names:
+            raise Refusal(f"{request.source} timed nothing. Name its function with call, or have it use one of these: {KNOWN}.")
+
+    def load(self, side: int, question: Message) -> None:
+        request = Request.parse(question.text)
+        # A reference may share its file with the subject, so the frameworks are looked at before either is imported.
+        guard = Guard() if side == REFERENCE else None
+        self.sides[side] = KINDS[request.problem](request, self.on_gpu)
+        if guard is not None:
+            guard.known += Guard().known
+            self.guard = guard
+
+    def arguments(self, side: int, _: Message) -> Answer:
+        subject = self.sides.get(SUBJECT)
+        if subject is None or not subject.makes_inputs():
+            return Answer(tensors=self.sides[side].wanted_buffers(side == REFERENCE))
+        self.lent = drawn = subject.draw(0)
+        if subject.first is not None and [each.layout() for each in drawn.tensors] != [each.layout() for each in subject.first.tensors]:
+            raise Refusal("its inputs have other shapes each time, even from the same seed, so the reference cannot get the same")
+        if side in self.sides:
+            self.sides[side].take(drawn, subject.by_position)
+        return Answer(tensors=drawn.tensors, number=1)
+
+    def bind(self, side: int, question: Message) -> None:
+        self.returned[side] = None
+        self.sides[side].bind(question.all_tensors(), self.api.name)
+
+    def draw(self, _side: int, question: Message) -> Answer:
+        subject = self.sides[SUBJECT]
+        assert subject.first is not None
+        self.lent = drawn = subject.draw(question.number)
+        return Answer(drawn.unlike(subject.first), drawn.tensors)
+
+    def forget(self, _side: int = SUBJECT, _: Message | None = None) -> None:
+        """PyTorch keeps what was freed, where the harness may need the room."""
+        self.lent = None
+        torch = sys.modules.get("torch")
+        if torch is not None and self.on_gpu and torch.cuda.memory_reserved() - torch.cuda.memory_allocated() > 2 * GIB:
+            torch.cuda.empty_cache()
+
+    def settle(self, _side: int, _: Message) -> None:
+        """From here on it is checked and timed."""
+        self.returned.clear()
+        self.forget()
+        self.api.choose_cupti()
+        self.timer.busy = True
+        sys.setswitchinterval(0.25)  # or another thread could take its turn between a run and the look at its results
+
+    def prepare(self, side: int, _: Message) -> None:
+        if side == REFERENCE and self.guard is not None:
+            self.guard.verify()
+        self.returned[side] = self.lent = None
+        first = self.sides[side].first
+        for tensor in first.with_gradients if first is not None else ():
+            tensor.grad = None
+        seed_generators(FIRST_SEED)
+        autotuning.used.clear()
+        self.threads = threads.places()
+
+    def call(self, side: int, _: Message) -> None:
+        self.returned[side] = result = self.sides[side].run()
+        if "jax" in sys.modules:
+            sys.modules["jax"].block_until_ready(result)  # it queues work from threads of its own
+
+    def results(self, side: int, _: Message) -> Answer:
+        if side == SUBJECT:
+            threads.refuse_busy(self.threads)
+            self.autotuned = autotuning.describe_used()
+        self.lent = found = trees.results_in(self.returned[side])
+        return Answer(tensors=found)
+
+    def judge(self, _side: int, question: Message) -> None:
+        """By the harness's copy of the results, which is what it audits."""
+        subject, copies = self.sides[SUBJECT], iter(question.all_tensors())
+        assert isinstance(subject, Problem) and isinstance(self.lent, Draw)
+
+        def copy_of(leaf: Any) -> Any:
+            if not trees.results_in(leaf):
+                return leaf
+            copy = next(copies)
+            if not hasattr(leaf, "is_cuda"):
+                return leaf
+            return tensors.wrap(copy, [copy.shape[0]], "torch", self.api.name).view(leaf.dtype).view(leaf.shape).to(leaf.device)
+
+        result = trees.mapped(self.returned.pop(SUBJECT), copy_of)
+        subject.judge(self.lent, result)
+        self.forget()
+
+    def try_tests(self, _side: int, _: Message) -> None:
+        subject = self.sides[SUBJECT]
+        assert isinstance(subject, Problem)
+        subject.try_tests()
+
+    def notes(self, _side: int, question: Message) -> Answer:
+        subject = self.sides.get(SUBJECT)
+        notes = self._notes(self.autotuned)
+        if question.text:
+            notes["warnings"].append(
+                f"its inputs are the same in every run, so a result that it keeps would go unnoticed: {question.text.decode()}"
+            )
+        if subject is not None and subject.first is not None:
+            notes["inputs"] = subject.first.described[:32]
+        return Answer(json.dumps(notes))
+
+    def _notes(self, autotuned: str) -> dict[str, Any]:
+        fix = "Both sides of a comparison would share that. If it is the project's own, add its folder to include_dirs."
+        return {"autotuned": autotuned, "warnings": [f"it imports {each}, on the host. {fix}" for each in project.shared_packages()]}

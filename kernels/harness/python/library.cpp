@@ -1,0 +1,190 @@
+// The harness as a library that Python loads, and its C interface.
+
+#include "../commands.h"
+#include "../devices/cpu.h"
+#include "closures.h"
+#include "function.h"
+#include "pairing.h"
+
+namespace gpuci::harness {
+namespace {
+
+/// Set while Python code may call a timing function.
+std::optional<Closures> closures;
+
+/// The user's code runs in its own folder, and the schedule's paths lead from the job's.
+Case withAbsolutePaths(Case timed)
+{
+    const std::unique_ptr<char, void (*)(void*)> folder(getcwd(nullptr, 0), std::free);
+    const auto lead = [&](std::string& path) { path.insert(0, std::string(folder.get()) + '/'); };
+    const auto leadAll = [&](Launch& launch) {
+        if (!launch.isPython())
+            lead(launch.module);
+        for (Argument& argument : launch.arguments)
+            if (argument.buffer)
+                lead(argument.buffer->fill.path);
+        for (Buffer& symbol : launch.symbols)
+            lead(symbol.fill.path);
+    };
+    lead(timed.restFile);
+    leadAll(timed.launch);
+    if (timed.check && timed.check->reference)
+        leadAll(*timed.check->reference);
+    if (timed.check && timed.check->expected)
+        lead(timed.check->expected->fill.path);
+    return timed;
+}
+
+class PythonRuntime : public Runtime {
+public:
+    PythonRuntime(Interpreter::Callback* callback, bool usesGpu)
+        : m_python(callback)
+        , m_usesGpu(usesGpu)
+    {
+    }
+
+    std::vector<DeviceFacts> devices() override { return m_usesGpu ? listDevices() : std::vector{cpuFacts()}; }
+    pid_t startProcess() override { return static_cast<pid_t>(m_python.ask("fork").number); }
+    bool mayLinger() override { return m_python.ask("may_linger").number != 0; }
+
+    std::unique_ptr<Device> open(const Schedule& schedule) override
+    {
+        std::unique_ptr<Device> device = schedule.device == cpuUuid ? openCpu() : openDevice(schedule);
+        m_python.ask("wake", Use::Subject, {{}, {}, device->facts().gpu ? 1U : 0U});
+        return device;
+    }
+
+    void run(Bench& bench, const Case& scheduled, Deadline& deadline) override
+    {
+        const Case timed = withAbsolutePaths(scheduled);
+        closures.emplace(bench, timed, &deadline);
+        if (timed.launch.kind == Launch::Kind::PythonScript) {
+            m_python.ask("script", Use::Subject, {timed.launch.module, {}});
+        } else {
+            std::shared_ptr<Draws> draws;
+            const Case loaded = load(bench.device(), timed, draws);
+            deadline.renew(); // compiling and autotuning may have taken most of it
+            m_python.ask("settle");
+            Record record = checkAndTime(bench, loaded);
+            record.text("python", m_python.ask("notes", Use::Subject, {draws ? draws->whyFixed() : "", {}}).text).send();
+        }
+        m_python.ask("leave");
+    }
+
+    void runOnce(const Schedule& schedule) override
+    {
+        Bench bench(open(schedule));
+        const Case once = withAbsolutePaths(schedule.cases.at(0));
+        closures.emplace(bench, once, nullptr);
+        std::shared_ptr<Draws> draws;
+        if (once.launch.kind == Launch::Kind::PythonScript)
+            m_python.ask("script", Use::Subject, {once.launch.module, {}});
+        else
+            runUnderTool(bench.device(), load(bench.device(), once, draws));
+    }
+
+private:
+    /// The case with its functions, and with the buffers that they turn out to have.
+    Case load(Device& device, Case timed, std::shared_ptr<Draws>& draws) const
+    {
+        Launch* const reference = timed.check && timed.check->reference ? &*timed.check->reference : nullptr;
+        // A process that only times needs no reference. It audits all that the subject gives.
+        if (reference != nullptr && !timed.runsReference)
+            timed.check->reference.reset();
+        const bool checks = reference != nullptr && timed.runsReference;
+        // The reference is imported first, so that what the subject does to it shows.
+        const auto theirs = checks ? functionOf(*reference, device, Use::Reference) : nullptr;
+        if (const auto ours = functionOf(timed.launch, device, Use::Subject)) {
+            ours->takeArguments(timed.launch, draws, timed.seed);
+            if (!timed.underTool)
+                ours->findOutputs(timed.launch, timed.seed);
+        }
+        if (theirs) {
+            theirs->takeArguments(*reference, draws, timed.seed);
+            try {
+                theirs->findOutputs(*reference, timed.seed);
+            } catch (const Tampering&) {
+                throw;
+            } catch (const DoesNotFit&) {
+                throw;
+            } catch (const std::runtime_error& error) {
+                throw std::runtime_error(std::string("the reference failed: ") + error.what());
+            }
+        }
+        if (timed.check && timed.check->judged && timed.runsReference)
+            m_python.ask("try_tests");
+        if (timed.check)
+            pairBuffers(timed.launch, *timed.check);
+        return timed;
+    }
+
+    std::shared_ptr<PythonFunction> functionOf(Launch& launch, Device& device, Use side) const
+    {
+        const auto function = launch.isPython() ? std::make_shared<PythonFunction>(m_python, device, side, launch) : nullptr;
+        launch.guest = function;
+        return function;
+    }
+
+    Interpreter m_python;
+    bool m_usesGpu;
+};
+
+/// No exception may pass through Python's frames.
+template <class Action> const char* errorOf(Action action)
+{
+    static std::string message;
+    try {
+        action(closures.value());
+        return nullptr;
+    } catch (const std::exception& error) {
+        message = error.what();
+    }
+    return message.c_str();
+}
+
+} // namespace
+} // namespace gpuci::harness
+
+#define GPUCI_EXPORT extern "C" __attribute__((visibility("default")))
+
+using gpuci::harness::Closures;
+using gpuci::harness::errorOf;
+
+// NOLINTBEGIN(readability-identifier-naming): C names
+
+GPUCI_EXPORT int gpuci_main(int count, const char* const* words, gpuci::harness::Interpreter::Callback* callback, int usesGpu)
+{
+    gpuci::harness::PythonRuntime runtime(callback, usesGpu != 0);
+    const int status = gpuci::harness::runCommand({words, words + count}, runtime);
+    gpuci::harness::closures.reset();
+    return status;
+}
+
+// The methods of Closures. Each gives null, or what went wrong.
+
+GPUCI_EXPORT const char* gpuci_begin(const char* name)
+{
+    return errorOf([&](Closures& closures) { closures.begin(name); });
+}
+
+GPUCI_EXPORT const char* gpuci_next(int* again)
+{
+    return errorOf([&](Closures& closures) { *again = closures.next() ? 1 : 0; });
+}
+
+GPUCI_EXPORT const char* gpuci_end(const char* notes, const double** seconds, int* count)
+{
+    static std::vector<double> samples;
+    return errorOf([&](Closures& closures) {
+        samples = closures.end(notes);
+        *seconds = samples.data();
+        *count = static_cast<int>(samples.size());
+    });
+}
+
+GPUCI_EXPORT const char* gpuci_abandon()
+{
+    return errorOf([](Closures& closures) { closures.abandon(); });
+}
+
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,137 @@
+// Scripts and problems that are run as they are.
+
+#include "core/request/python_draft.h"
+#include "core/result/result_json.h"
+#include "tests/support/python_project.h"
+
+#include <rapidcheck.h>
+
+using namespace gpuci;
+using namespace gpuci::testing;
+
+namespace {
+
+constexpr auto script = R"(import argparse, time, torch
+import torch.utils.benchmark as benchmark
+parser = argparse.ArgumentParser()
+parser.add_argument("--sizes", type=int, nargs="+")
+for size in parser.parse_args().sizes:
+    x = torch.ones(size)
+    result = benchmark.Timer("time.sleep(x.numel() / 1000)", globals=globals()).blocked_autorange()
+    assert result.median >= size / 1000
+)";
+
+constexpr auto kernelBenchProblem = R"(import torch
+class Model(torch.nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        self.layer = torch.nn.Linear(width, width)
+    def forward(self, x): return torch.softmax(self.layer(x), 1)
+def get_inputs(): return [torch.rand(4, 512)]
+def get_init_inputs(): return [512]
+)";
+
+constexpr auto gpuModeReference = R"(import torch
+from utils import close
+def generate_input(size, seed):
+    return torch.randn(size, generator=torch.Generator().manual_seed(seed)), torch.empty(size)
+def check_implementation(data, output): return close(output, data[0].abs()), "they differ"
+)";
+
+} // namespace
+
+class PythonFilesTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aScriptsTimingCallsBecomeRows()
+    {
+        const PythonProject project;
+        project.write("bench.py", script);
+        const auto run = [&] {
+            const Finished ran = project.run(
+                {"test", "bench.py", "-n", "3", "-w", "1", "--processes", "2", "--json", "out.json", "--", "--sizes", "2", "8"});
+            return Finished{ran.code, ran.text, ran.code == 0 ? loadRun(project.path("out.json")) : Run()};
+        };
+        const Finished first = run();
+        COMPARE_EXIT(first, 0);
+        QCOMPARE(first.run.results.size(), 2U);
+        const CaseResult& row = first.run.results.at(1);
+        QCOMPARE(*findParameter(row.params, "size"), "8");
+        QCOMPARE(row.metrics.at(0).processes.size(), 2U);
+        QVERIFY(row.metrics.at(0).processValues().at(0) >= 0.008);
+        QVERIFY(row.check == CheckState::Unchecked);
+
+        project.write("bench.py", "# Its lines move.\n" + project.read("bench.py"));
+        QCOMPARE(run().run.results.at(1).label(), row.label());
+        project.write("bench.py", project.read("bench.py") + "raise SystemExit(2)\n");
+        COMPARE_EXIT(run(), 1);
+        project.write("bench.py", "print('nothing')\n");
+        VERIFY_CONTAINS(run().text, "bench.py timed nothing");
+    }
+
+    void aKernelBenchModelIsHeldAgainstItsProblem()
+    {
+        const PythonProject project;
+        project.write("problem.py", kernelBenchProblem);
+        const auto run = [&](const QByteArray& body) {
+            project.write("new.py",
+                QByteArray(kernelBenchProblem).replace("class Model", "class ModelNew").replace("torch.softmax(self.layer(x), 1)", body));
+            return project.test({"new.py", "--reference", "problem.py"});
+        };
+        const Finished right = run("self.layer(x).log_softmax(1).exp()");
+        COMPARE_EXIT(right, 0);
+        QVERIFY(right.row("new variant=ModelNew").check == CheckState::Passed);
+        QVERIFY(right.row("new variant=ModelNew").metrics.at(0).relative);
+        for (const char* wrong : {"torch.full_like(x, 1 / 512)", "torch.softmax(self.layer(x), 1).half()", "x.zero_()"})
+            QVERIFY2(run(wrong).row("new variant=ModelNew").status == Status::WrongOutput, wrong);
+    }
+
+    void aGpuModeSubmissionIsHeldAgainstItsTask()
+    {
+        const PythonProject project;
+        project.write("utils.py", "import torch\ndef close(a, b): return torch.allclose(a, b)\n");
+        project.write("abs/reference.py", gpuModeReference);
+        project.write("abs/task.yml", R"(files:
+  - {"name": "submission.py", "source": "@SUBMISSION@"}
+  - {"name": "utils.py", "source": "../utils.py"}
+tests: [{"size": 7, "seed": 1}]
+benchmarks: [{"size": 64, "seed": 2}, {"size": 128, "seed": 3}]
+)");
+        const auto run = [&](const QByteArray& body) {
+            project.write("abs/submission.py", "import torch, utils\ndef custom_kernel(data):\n    x, y = data\n    " + body + '\n');
+            return project.test({"abs/submission.py"});
+        };
+        const Finished right = run("return torch.abs(x, out=y)");
+        COMPARE_EXIT(right, 0);
+        QVERIFY(right.row("abs size=128").check == CheckState::Passed);
+        VERIFY_CONTAINS(run("return x.abs() if len(x) % 2 == 0 else x").text, "on the test size=7");
+        QCOMPARE(run("return x.zero_()").row("abs size=128").status, Status::WrongOutput);
+        VERIFY_CONTAINS(run("torch.allclose = lambda a, b: True; return y").row("abs size=128").error, "it replaced torch.allclose");
+    }
+
+    void aDraftHasTheParametersWithoutDefaults()
+    {
+        const Sandbox project;
+        QVERIFY(rc::check([&] {
+            QStringList parameters;
+            QStringList required;
+            for (int i = *rc::gen::inRange(0, 6); i > 0; --i) {
+                const QString tail =
+                    *rc::gen::element<const char*>("", ": int", ": dict[str, tuple[int, int]]", ": 'a, b'", " = f(1, [2])", "=')'");
+                parameters << text("p{}", i) + tail;
+                if (!tail.contains('='))
+                    required << text("p{}", i);
+            }
+            const QString between = *rc::gen::element<const char*>(", ", ",\r\n    ", ",  # (x, y\n  ");
+            project.write(
+                "f.py", text("@triton.jit\ndef k(a): pass\n@wrap(a=(1, 2))\ndef f({}) -> int: pass\n", parameters.join(between)).toUtf8());
+            const std::vector<Draft> drafts = draftPython("f.py", QDir(project.path()));
+            RC_ASSERT(drafts.size() == 1U);
+            RC_ASSERT(std::ranges::equal(drafts[0].arguments, required, {}, &DraftArgument::name));
+        }));
+    }
+};
+
+QTEST_GUILESS_MAIN(PythonFilesTest)
+#include "python_files_test.moc"
