@@ -177,7 +177,7 @@ private:
     {
         m_group = "Hot lines";
         for (const auto& [rank, title] : {std::pair{0U, "First"}, {1U, "Second"}, {2U, "Third"}})
-            add(title, "One of your own lines, with its share of the kernel's stall samples.", [rank = rank](const Subject& each) {
+            add(title, "A source line, with its share of the kernel's stall samples.", [rank = rank](const Subject& each) {
                 if (rank >= each.profile.lines.size())
                     return SheetCell();
                 const HotLine& hot = each.profile.lines[rank];

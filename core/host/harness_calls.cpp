@@ -45,7 +45,7 @@ SampleRecord samplesIn(const QJsonObject& json)
             json["kernel_shared"][i].toInt()});
     record.conditions = {0, json["warmup"].toInt(), json["invalid"].toInt(), json["foreign"].toInt(), json["settled"].toBool(true),
         json["throttling"].toVariant().toStringList(), number("clock_mhz"), number("celsius"), number("floor"), number("watts"),
-        number("rest"), number("launch_seconds")};
+        number("rest"), record.gated ? number("launch_seconds") : std::nullopt}; // which would include waiting for the device
     const QJsonDocument notes = QJsonDocument::fromJson(json["python"].toString().toUtf8());
     for (const auto& [key, pairs] : {std::pair{"params", &record.params}, {"inputs", &record.inputs}})
         for (const auto& pair : notes[key].toArray())

@@ -3,13 +3,23 @@
 #include "core/analysis/edits.h"
 #include "core/analysis/roofline.h"
 #include "core/compare/matching.h"
+#include "core/format/plain_text.h"
 #include "core/format/wording.h"
 #include "remote/text.h"
 
 #include <QHash>
+#include <QRegularExpression>
 
 namespace gpuci::report {
 namespace {
+
+/// PyTorch's names run to hundreds of characters, most of them namespaces.
+QString shortKernelName(QString name)
+{
+    constexpr int most = 90;
+    static const QRegularExpression scope(R"(\w+::)");
+    return name.size() > most ? oneLine(name.remove(scope), most) : name;
+}
 
 using Topic = Remark::Topic;
 
@@ -29,7 +39,7 @@ public:
             add(row, {Topic::Note, "assumed " + row.assumptions.join("; "), Tone::Plain});
         QStringList shares;
         for (const auto& [kernel, share] : row.shares)
-            shares << text("{} {:.0f}%", kernel, 100 * share);
+            shares << text("{} {:.0f}%", m_verbose ? kernel : shortKernelName(kernel), 100 * share);
         if (shares.size() > (m_verbose ? 0 : 1))
             add(row, {Topic::Note, "kernels: " + shares.mid(0, 8).join(", "), Tone::Plain});
         if (!row.autotuned.isEmpty())

@@ -27,7 +27,7 @@ struct Stall {
     double share = 0;
 };
 
-/// One of the user's own lines, with its share of a kernel's stall samples.
+/// A source line, with its share of a kernel's stall samples.
 struct HotLine {
     QString file;
     int line = 0;

@@ -1,7 +1,5 @@
 #include "measurement.h"
 
-#include "robust.h"
-
 #include <set>
 #include <utility>
 
@@ -65,7 +63,6 @@ void Measurement::restart()
 {
     m_sampler = freshSampler();
     m_readings.clear();
-    m_launchSeconds.clear();
     m_start = m_lastReading = now();
 }
 
@@ -87,14 +84,11 @@ void Measurement::beginRun()
     if (m_hostCode)
         m_bench.device().synchronize();
     m_choice.timer().begin();
-    m_launched = now();
 }
 
 void Measurement::finishRun()
 {
-    const double returned = now();
     m_choice.timer().end();
-    m_launchSeconds.push_back(returned - m_launched);
     if (--m_batchLeft > 0)
         return;
     const std::vector<double> seconds = m_choice.collect();
@@ -159,9 +153,6 @@ Record Measurement::result()
         .numbers("kernel_shared", sharedBytes)
         .number("count", m_sampler.samples().size())
         .numbers("seconds", m_sampler.samples());
-    // Code that waits for the device has no such time of its own.
-    if (m_case.launch.isPython() && m_choice.timer().gated())
-        record.number("launch_seconds", interquartileMean(m_launchSeconds));
     if (m_load)
         record.number("watts", m_load->watts()).number("joules", m_load->joulesForLaunch());
     if (m_pacer)

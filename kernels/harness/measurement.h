@@ -52,8 +52,6 @@ private:
     double m_start = now();
     double m_lastReading = now();
     std::vector<Reading> m_readings;
-    double m_launched = 0;
-    std::vector<double> m_launchSeconds; ///< What the host took to queue each run.
 };
 
 } // namespace gpuci::harness

@@ -44,7 +44,7 @@ def python_tools(rig):
     run = rig.run("examples/python", "softmax", "--processes", "1", command="profile")
     print(run.text)
     lines = run.rows[0].get("profile", {}).get("lines", [])
-    expect("a profile names Python lines", bool(lines) and lines[0]["file"] == "ops.py", lines)
+    expect("a profile names Python lines", any(each["file"] == "ops.py" for each in lines), lines)
     run = rig.run("python", "add", "overrun", "--sanitize", "--processes", "1")
     expect("a sound kernel is sanitized", run.row("add").get("sanitized"), outcome(run.row("add")))
     error = run.row("overrun").get("error", "")

@@ -166,15 +166,10 @@ Profile profileOf(const std::vector<CountedLaunch>& launches, bool whole)
 
 std::vector<QStringList> rowsOfNcuCsv(const QString& csv)
 {
-    static const QRegularExpression field(R"re("((?:[^"]|"")*+)")re");
     std::vector<QStringList> rows;
-    for (const QString& line : csv.split('\n')) {
-        if (!line.startsWith('"'))
-            continue;
-        QStringList& fields = rows.emplace_back();
-        for (const QRegularExpressionMatch& match : field.globalMatch(line))
-            fields << match.captured(1);
-    }
+    for (const QString& line : csv.split('\n'))
+        if (line.startsWith('"'))
+            rows.push_back(line.mid(1, line.lastIndexOf('"') - 1).split("\",\""));
     return rows;
 }
 

@@ -9,7 +9,7 @@ namespace gpuci {
 /// Each launch is replayed dozens of times, so a launcher's later ones are left out.
 inline constexpr size_t mostProfiledLaunches = 32;
 
-/// ncu quotes every field, and writes its own messages between the rows.
+/// ncu quotes every field without escaping the quotes inside, and writes its own messages between the rows.
 std::vector<QStringList> rowsOfNcuCsv(const QString& csv);
 
 /// The metrics that readCounters() needs beyond Nsight Compute's full set.

@@ -8,8 +8,8 @@
 namespace gpuci {
 namespace {
 
-/// The one whose path ends most like the host's, or "".
-QString ownFileAt(const QString& hostPath, const QStringList& files)
+/// The user's file whose path ends most like the host's, or else a library's, by its name alone.
+QString shownFileAt(const QString& hostPath, const QStringList& files)
 {
     const QStringList theirs = hostPath.split('/');
     const auto sharedParts = [&](const QString& file) {
@@ -17,7 +17,7 @@ QString ownFileAt(const QString& hostPath, const QStringList& files)
         return std::mismatch(ours.rbegin(), ours.rend(), theirs.rbegin(), theirs.rend()).first - ours.rbegin();
     };
     const auto best = std::ranges::max_element(files, {}, sharedParts);
-    return best != files.end() && sharedParts(*best) > 0 && !hostPath.contains("-packages/") ? *best : QString();
+    return best != files.end() && sharedParts(*best) > 0 && !hostPath.contains("-packages/") ? *best : theirs.last();
 }
 
 } // namespace
@@ -33,12 +33,12 @@ std::vector<HotLine> readHotLines(const QString& csv, const QString& kernel, con
         const QString first = row.value(0);
         const double count = QString(row.value(row.size() - 1)).remove(',').toDouble();
         if (first == "File Path")
-            file = ownFileAt(row.value(1), files);
+            file = shownFileAt(row.value(1), files);
         else if (first == "Function Name")
             wanted = kernelName(row.value(1)) == kernel;
         else if (wanted && first.isEmpty())
             instructions[row.value(2)] = count;
-        else if (wanted && !file.isEmpty() && count > 0)
+        else if (wanted && count > 0)
             samples[{file, first.toInt()}] += count;
     }
     const double total = std::accumulate(instructions.begin(), instructions.end(), 0.0);

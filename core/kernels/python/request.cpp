@@ -22,8 +22,10 @@ const harness::Buffer* bufferNamed(const Arguments& arguments, const QString& na
 /// As Python would spell it. A number with a point stays a float.
 QString literalOf(const QString& value)
 {
-    const std::optional<double> number = toNumber(value);
-    return number && !value.contains('.') ? numberText(*number) : value == "true" ? "True" : value == "false" ? "False" : value;
+    if (value == "true" || value == "false")
+        return value == "true" ? "True" : "False";
+    const std::optional<double> number = numberFor(value);
+    return number && !(toNumber(value) && value.contains('.')) ? numberText(*number) : value;
 }
 
 QString literalOf(const Expression& expression, const Parameters& scope)
@@ -108,8 +110,8 @@ void addProblem(QJsonObject& request, const PythonCall& call)
         QJsonObject renamed;
         for (const auto& [name, path] : task->files)
             renamed[name] = path;
-        QJsonArray tests; // they are the same for all benchmarks, so the first runs them
-        for (const Parameters& test : identity(call.spec) == identity(task->benchmarks.front()) ? task->tests : std::vector<Parameters>())
+        QJsonArray tests;
+        for (const Parameters& test : task->tests)
             tests << literalsOf(test);
         request["problem"] = "gpu_mode";
         request["reference"] = QDir::cleanPath(task->path + "/../reference.py");

@@ -2,6 +2,8 @@
 
 #include "../array.h"
 
+#include <utility>
+
 namespace gpuci::harness {
 
 Closures::Closures(Bench& bench, Case timed, Deadline* deadline)
@@ -22,14 +24,21 @@ void Closures::begin(const std::string& name)
         m_current.limits = {};
         m_current.limits.maxSeconds = 0.7;
     }
-    if (!m_case.underTool)
-        m_measurement.emplace(m_bench, m_current, name, [](Measurement::Run) { });
+    m_launches = {};
 }
 
 bool Closures::next()
 {
-    if (!m_measurement)
+    if (std::exchange(m_launching, false))
+        m_launches.end();
+    if (m_case.underTool)
         return nextWatchedRun();
+    if (!m_measurement && !m_name.empty() && m_bench.device().facts().gpu && m_launches.wantsRun()) {
+        m_launches.begin(m_bench.device());
+        return m_launching = true;
+    }
+    if (!m_measurement)
+        m_measurement.emplace(m_bench, m_current, m_name, [](Measurement::Run) { });
     if (m_measurement->next())
         return true;
     if (!m_measurement->samples().empty() || m_current.timer == TimerKind::Wall)
@@ -58,7 +67,7 @@ std::vector<double> Closures::end(const std::string& notes)
         return {1e-3};
     if (!m_name.empty()) {
         m_measurement->refuseLateKernels();
-        m_measurement->result().text("timed_block", m_name).text("python", notes).send();
+        m_measurement->result().text("timed_block", m_name).number("launch_seconds", m_launches.seconds()).text("python", notes).send();
     }
     std::vector<double> samples = m_measurement->samples();
     m_measurement.reset();
@@ -68,7 +77,7 @@ std::vector<double> Closures::end(const std::string& notes)
 void Closures::abandon()
 {
     m_measurement.reset();
-    m_watching = false;
+    m_watching = m_launching = false;
 }
 
 } // namespace gpuci::harness

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../runner.h"
+#include "launch_times.h"
 
 namespace gpuci::harness {
 
@@ -30,6 +31,8 @@ private:
     Case m_current;
     std::string m_name;
     std::optional<Measurement> m_measurement;
+    LaunchTimes m_launches;
+    bool m_launching = false;
     bool m_watching = false;
 };
 

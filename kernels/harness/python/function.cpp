@@ -76,6 +76,15 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
         m_results = first;
     }
 
+    while (m_side == Use::Subject && m_device.facts().gpu && m_launches.wantsRun()) {
+        m_device.synchronize();
+        workload.restore({seed});
+        m_launches.begin(m_device);
+        m_python.ask("call", m_side);
+        m_launches.end();
+    }
+    m_device.synchronize();
+
     std::vector<Buffer> unchanged;
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         Buffer& buffer = launch.arguments[i].buffer.value();

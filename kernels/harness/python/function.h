@@ -2,6 +2,7 @@
 
 #include "../guest.h"
 #include "draws.h"
+#include "launch_times.h"
 
 namespace gpuci::harness {
 
@@ -18,6 +19,7 @@ public:
     void findOutputs(Launch& launch, std::uint64_t seed);
     /// Whether it returns the memory of this argument.
     bool returns(std::size_t argument) const;
+    std::optional<double> launchSeconds() const { return m_launches.seconds(); }
     std::size_t firstResult() const { return m_taken.size(); }
 
     void* address(std::size_t argument) override { return m_taken.at(argument).begin(); }
@@ -35,6 +37,7 @@ private:
     Device& m_device;
     Use m_side;
     std::shared_ptr<Draws> m_draws;
+    LaunchTimes m_launches;
     std::vector<Tensor> m_taken;
     std::vector<Buffer> m_untaken; ///< The `out` buffers that it has no parameter for.
     std::vector<Tensor> m_results; ///< Of the last run.

@@ -66,6 +66,8 @@ public:
             deadline.renew(); // compiling and autotuning may have taken most of it
             m_python.ask("settle");
             Record record = checkAndTime(bench, loaded);
+            if (const auto* function = dynamic_cast<const PythonFunction*>(loaded.launch.guest.get()))
+                record.number("launch_seconds", function->launchSeconds());
             record.text("python", m_python.ask("notes", Use::Subject, {draws ? draws->whyFixed() : "", {}}).text).send();
         }
         m_python.ask("leave");

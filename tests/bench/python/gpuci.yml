@@ -1,6 +1,6 @@
 benchmarks:
   - {name: spin10, source: raw.py, call: spin10}
-  - {name: saxpy1M, source: raw.py, call: saxpy, args: {a: 2.0, n: 2^20, x: {size: n}, y: {size: n}}}
+  - {name: saxpy1M, source: raw.py, call: saxpy, args: {a: 2.0, n: 2^20, x: {size: n}, y: {size: n, role: inout}}}
   - &add {name: add, source: kernels.py, call: add, inputs: pair, check: {against: plain_add}}
   - {<<: *add, name: tuned, call: tuned}
   - {<<: *add, name: compiled, call: compiled_add}

@@ -3,7 +3,9 @@
 
 #include "core/kernels/build/listing.h"
 #include "core/kernels/profiling/counters.h"
+#include "core/kernels/profiling/hot_lines.h"
 #include "core/kernels/profiling/sanitizer_log.h"
+#include "core/text/input_error.h"
 #include "tests/support/scripted_gpus.h"
 #include "tests/support/sshd.h"
 
@@ -72,6 +74,18 @@ private Q_SLOTS:
     {
         QFETCH(const QString, bound);
         VERIFY_CONTAINS(readCounters(launchesOf({QTest::currentDataTag()})).at(0).bound, "Bound by " + bound);
+    }
+
+    void ranksATritonKernelsLines()
+    {
+        const QString csv = QString::fromUtf8(readInputFile(GPUCI_SOURCE_DIR "/tests/data/h200-tools/lines.csv", 1));
+        const std::vector<HotLine> lines = readHotLines(csv, "softmax_rows", {"other/standard.py", "../python/ops.py"});
+        QCOMPARE(lines.size(), 10U);
+        QCOMPARE(lines[0].file, "standard.py"); // Triton's own
+        QCOMPARE(lines[1].file, "../python/ops.py");
+        QCOMPARE(lines[1].line, 17);
+        QCOMPARE(lines[1].share, 56.0 / 323);
+        QVERIFY(readHotLines(csv, "another_kernel", {}).empty());
     }
 
     void addsUpALaunchersKernels()

@@ -11,7 +11,7 @@ using namespace gpuci::testing;
 
 namespace {
 
-constexpr auto script = R"(import argparse, time, torch
+constexpr auto script = R"py(import argparse, time, torch
 import torch.utils.benchmark as benchmark
 parser = argparse.ArgumentParser()
 parser.add_argument("--sizes", type=int, nargs="+")
@@ -19,7 +19,7 @@ for size in parser.parse_args().sizes:
     x = torch.ones(size)
     result = benchmark.Timer("time.sleep(x.numel() / 1000)", globals=globals()).blocked_autorange()
     assert result.median >= size / 1000
-)";
+)py";
 
 constexpr auto kernelBenchProblem = R"(import torch
 class Model(torch.nn.Module):
@@ -105,7 +105,7 @@ benchmarks: [{"size": 64, "seed": 2}, {"size": 128, "seed": 3}]
         const Finished right = run("return torch.abs(x, out=y)");
         COMPARE_EXIT(right, 0);
         QVERIFY(right.row("abs size=128").check == CheckState::Passed);
-        VERIFY_CONTAINS(run("return x.abs() if len(x) % 2 == 0 else x").text, "on the test size=7");
+        VERIFY_CONTAINS(run("return x.abs() if len(x) % 2 == 0 else x").row("abs size=128").error, "on the test seed=1 size=7");
         QCOMPARE(run("return x.zero_()").row("abs size=128").status, Status::WrongOutput);
         VERIFY_CONTAINS(run("torch.allclose = lambda a, b: True; return y").row("abs size=128").error, "it replaced torch.allclose");
     }

@@ -81,7 +81,7 @@ private Q_SLOTS:
             const Finished done = project.test();
             QVERIFY2(done.row("f variant=doubled").check == CheckState::Passed, qPrintable(done.text));
             QVERIFY2(done.row("f variant=into").check == CheckState::Passed, qPrintable(done.text));
-            VERIFY_CONTAINS(done.row("f variant=last_row_wrong").error, "y[120]");
+            VERIFY_CONTAINS(done.row("f variant=last_row_wrong").error, "y: 8 of 128 elements are wrong");
         }
     }
 
@@ -197,7 +197,7 @@ def remembers(x):
             project.read("ops.py") + "import time\ndef stepped(x, STEP): time.sleep(0.002 * 6**STEP); return x * (2 if STEP else 3)\n");
         const Finished done = project.results({"tune", "f", "-n", "3", "-w", "1"});
         COMPARE_EXIT(done, 0);
-        VERIFY_CONTAINS(done.text, "tuned: {STEP: 1}");
+        VERIFY_CONTAINS(done.text, "STEP=1 wins");
     }
 };
 

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import importlib
+import importlib.util
 import os
 import sys
 from pathlib import Path
@@ -19,13 +19,23 @@ DEFAULTS = {
 }
 
 
+def keep_bytecode_of(module: str) -> None:
+    """A read-only installation often has none, and then each import compiles all of it. Ours lies in the cache."""
+    spec = importlib.util.find_spec(module)
+    if spec is not None and not os.path.exists(spec.cached or ""):
+        sys.pycache_prefix = str(Path(__file__).parents[2] / "bytecode")
+        sys.dont_write_bytecode = False
+
+
 def preload(modules: list[str]) -> None:
     """What fails here fails again where a case imports it."""
     for module in modules:
         with contextlib.suppress(Exception):
+            keep_bytecode_of(module)
             importlib.import_module(module)
             if module == "triton":
                 importlib.import_module("triton.runtime.cache").triton_key()  # which hashes all of Triton
+                importlib.import_module("triton.experimental.gluon.nvidia.hopper")  # which any first launch imports
     gc.freeze()
 
 

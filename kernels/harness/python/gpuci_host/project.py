@@ -34,7 +34,14 @@ class OwnCopyFinder:
         spec = importlib.machinery.PathFinder.find_spec(name, path or [str(_roots[top][1]), *filter(holds, sys.path)])
         if spec is None:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-        return spec
+        return without_bytecode(spec)
+
+
+def without_bytecode(spec: importlib.machinery.ModuleSpec) -> importlib.machinery.ModuleSpec:
+    """A copy lasts for one job, and its bytecode would outlast it in the cache."""
+    if isinstance(spec.loader, importlib.machinery.SourceFileLoader):
+        spec.loader.set_data = lambda *_, **__: None  # type: ignore[method-assign]
+    return spec
 
 
 def holds(path: str) -> bool:
@@ -91,7 +98,7 @@ def load(folder: Path, source: str, module: str = "") -> ModuleType:
         name = path.stem if known is None else f"{path.stem}_{len(_modules)}"
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec is not None and spec.loader is not None
-        sys.modules[name] = _modules[source] = importlib.util.module_from_spec(spec)
+        sys.modules[name] = _modules[source] = importlib.util.module_from_spec(without_bytecode(spec))
         spec.loader.exec_module(_modules[source])
     return _modules[source]
 
