@@ -2,10 +2,12 @@
 
 #include "remote/tool.h"
 #include "tests/support/podman.h"
+#include "tests/support/python_project.h"
 #include "tests/support/slurm.h"
 #include "tests/support/sshd.h"
 #include "tests/views/driven_window.h"
 #include "views/machines/machine_dialog.h"
+#include "views/projects/benchmark_dialog.h"
 #include "views/runs/baseline_box.h"
 
 #include <QCheckBox>
@@ -139,6 +141,26 @@ private Q_SLOTS:
         EVENTUALLY(part<QLabel>(window, "runFacts").text().startsWith("Imported from suite.json"));
         trigger(window, "profile");
         VERIFY_CONTAINS(window.notice(), "Cannot profile: copy is not a benchmark of this project");
+    }
+
+    void draftsAndRunsADroppedPythonFile()
+    {
+        const PythonProject box;
+        box.copy("kernels/examples/python", {"distances.py"});
+        becomeUserOf(box);
+        Window window;
+        window.drop(box.path("distances.py"));
+        const auto& dialog = awaitDialog<BenchmarkDialog>(window);
+        EVENTUALLY(dialog.findChild<QLineEdit*>("inputs"));
+        QCOMPARE(part<QLineEdit>(dialog, "inputs").text(), "make_inputs");
+        QVERIFY(dialog.findChild<QLineEdit*>("grid") == nullptr);
+        fill(dialog, {{"matrix.N", "64"}, {"check.against", "by_product"}});
+        click(dialog, "confirm");
+        EVENTUALLY(window.benchmarks().rowCount() == 1);
+        window.measureBriefly(1);
+        const Run run = window.runToEnd();
+        QCOMPARE(run.results.at(0).label(), "by_differences N=64");
+        QVERIFY2(run.results.at(0).check == CheckState::Passed, qPrintable(run.results.at(0).error));
     }
 };
 

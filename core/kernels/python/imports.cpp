@@ -45,6 +45,24 @@ QStringList codeNamedIn(const QString& source)
     return names;
 }
 
+/// Globs for the data files that it names, and for the modules whose names it puts together.
+QStringList globsNamedIn(const QString& source)
+{
+    static const QRegularExpression data(
+        R"(["'](?:\{[^}"']*\}/|\.?/)?([\w{}%*/.-]+\.(?:json|ya?ml|toml|ini|cfg|txt|csv|np[yz]|pth?|safetensors|pkl|bin))["'])");
+    static const QRegularExpression computed(R"((?:import_module|__import__)\(\s*+(?!["'][\w.]+["']\s*[,)])f?(?:["'](\w*))?)");
+    static const QRegularExpression field(R"(\{[^}]*\}|%\w)");
+    QStringList globs;
+    for (const QRegularExpressionMatch& match : data.globalMatch(source)) {
+        const QString glob = match.captured(1).replace(field, "*");
+        globs << (glob.startsWith('*') || glob.startsWith("..") ? glob : "**/" + glob);
+    }
+    for (const QRegularExpressionMatch& match : computed.globalMatch(source))
+        globs << match.captured(1) + "*.py";
+    globs.removeDuplicates();
+    return globs;
+}
+
 class ImportWalk {
 public:
     ImportWalk(const Variant& variant, Payload& payload, const SourceTree& tree)
@@ -121,7 +139,7 @@ private:
             path = pathIn(path, part);
             if (isPackage(path)) {
                 if (!std::exchange(m_seen[path + '/'], true))
-                    addPackage(path);
+                    addListed(path);
             } else if (m_tree.find(path + ".py")) {
                 add(path + ".py");
             } else {
@@ -134,9 +152,9 @@ private:
         return false;
     }
 
-    void addPackage(const QString& folder)
+    void addListed(const QString& folderOrGlob)
     {
-        const Listing listing = listFiles(folder, m_tree, m_payload.folder());
+        const Listing listing = listFiles(folderOrGlob, m_tree, m_payload.folder());
         for (const QString& path : listing.files)
             if (!path.endsWith(".pyc"))
                 add(path);
@@ -153,6 +171,9 @@ private:
         for (const QString& name : codeNamedIn(source))
             if (m_tree.find(pathIn(beside, name)))
                 add(pathIn(beside, name));
+        for (const QString& glob : path.endsWith(".py") && !m_seen.contains(beside + '/') ? globsNamedIn(source) : QStringList())
+            if (!std::exchange(m_seen["glob " + pathIn(beside, glob)], true))
+                addListed(pathIn(beside, glob));
         for (const QString& name : path.endsWith(".py") ? importsIn(source) : QStringList()) {
             const QStringList parts = name.split('.', Qt::SkipEmptyParts);
             if (parts.isEmpty() || kernelOf(m_variant).python.installed.contains(parts.first()))

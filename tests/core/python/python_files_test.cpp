@@ -15,10 +15,11 @@ constexpr auto script = R"py(import argparse, time, torch
 import torch.utils.benchmark as benchmark
 parser = argparse.ArgumentParser()
 parser.add_argument("--sizes", type=int, nargs="+")
-for size in parser.parse_args().sizes:
-    x = torch.ones(size)
-    result = benchmark.Timer("time.sleep(x.numel() / 1000)", globals=globals()).blocked_autorange()
-    assert result.median >= size / 1000
+def sweep(sizes):
+    for size in sizes:
+        timer = benchmark.Timer("time.sleep(x.numel() / 1000)", globals={"x": torch.ones(size), "time": time})
+        assert timer.blocked_autorange().median >= size / 1000
+sweep(parser.parse_args().sizes)
 )py";
 
 constexpr auto kernelBenchProblem = R"(import torch
@@ -57,7 +58,7 @@ private Q_SLOTS:
         COMPARE_EXIT(first, 0);
         QCOMPARE(first.run.results.size(), 2U);
         const CaseResult& row = first.run.results.at(1);
-        QCOMPARE(*findParameter(row.params, "size"), "8");
+        QCOMPARE(row.label(), "bench block=time.sleep(x.numel() / 1000) size=8");
         QCOMPARE(row.metrics.at(0).processes.size(), 2U);
         QVERIFY(row.metrics.at(0).processValues().at(0) >= 0.008);
         QVERIFY(row.check == CheckState::Unchecked);
@@ -83,7 +84,8 @@ private Q_SLOTS:
         COMPARE_EXIT(right, 0);
         QVERIFY(right.row("new variant=ModelNew").check == CheckState::Passed);
         QVERIFY(right.row("new variant=ModelNew").metrics.at(0).relative);
-        for (const char* wrong : {"torch.full_like(x, 1 / 512)", "torch.softmax(self.layer(x), 1).half()", "x.zero_()"})
+        for (const char* wrong :
+            {"torch.full_like(x, 1 / 512)", "torch.softmax(self.layer(x), 1).half()", "x.zero_()", "torch.softmax(self.layer(x.abs()), 1)"})
             QVERIFY2(run(wrong).row("new variant=ModelNew").status == Status::WrongOutput, wrong);
     }
 

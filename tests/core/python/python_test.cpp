@@ -125,6 +125,49 @@ private Q_SLOTS:
             QVERIFY2(done.row("cheats variant=" + name).status == Status::WrongOutput, qPrintable(name + done.text));
     }
 
+    void gradientsAndStateAreCheckedAndRestored()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import torch
+def inputs():
+    model = torch.nn.Sequential(torch.nn.Linear(8, 4), torch.nn.BatchNorm1d(4))
+    optimizer = torch.optim.Adam(model.parameters())
+    model(torch.randn(16, 8)).square().mul(torch.randn(4)).sum().backward()
+    optimizer.step()
+    return model, optimizer, torch.randn(16, 8, requires_grad=True), torch.Generator().manual_seed(3), torch.eye(2).to_sparse()
+def plain(model, optimizer, x, generator, sparse, sign=1, backward=True, step=True):
+    y = model(x)
+    if backward: x.backward(sign * torch.randn(16, 8, generator=generator))
+    if step: optimizer.step()
+    return y.detach()
+def same(*a): return plain(*a)
+def wrong_sign(*a): return plain(*a, sign=-1)
+def no_backward(*a): return plain(*a, backward=False)
+def no_step(*a): return plain(*a, step=False)
+def reshaped(*a): return plain(*a).view(4, 16)
+)py");
+        const QStringList wrong{"wrong_sign", "no_backward", "no_step", "reshaped"};
+        project.define(benchmarkOf("inputs: inputs", wrong + QStringList{"same"}));
+        const Finished done = project.test();
+        QVERIFY2(done.row("f variant=same").check == CheckState::Passed && done.row("f variant=same").status == Status::Pass,
+            qPrintable(done.text));
+        for (const QString& name : wrong)
+            QVERIFY2(done.row("f variant=" + name).status == Status::WrongOutput, qPrintable(name + done.text));
+    }
+
+    void filesThatItOnlyNamesAreSent()
+    {
+        const PythonProject project;
+        project.write("settings/fast.json", "2");
+        project.write("impl_a.py", "THREE = 3\n");
+        project.write("ops.py", R"py(import importlib, pathlib
+def run(kind="a"):
+    assert (pathlib.Path(__file__).parent / "settings" / "fast.json").read_text() == "2"
+    assert importlib.import_module(f"impl_{kind}").THREE == 3
+)py");
+        COMPARE_EXIT(project.test({"ops.py", "--kernel", "run"}), 0);
+    }
+
     void aResultKeptByContentIsTimedTruly()
     {
         const Operations project("inputs: make_inputs, matrix: {N: [4]}", {"remembers"});

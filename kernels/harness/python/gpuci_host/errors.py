@@ -27,6 +27,8 @@ class Tampering(Refusal):
 
 
 def hint_for(error: BaseException) -> str:
+    if isinstance(error, FileNotFoundError) and project.holds(os.path.abspath(str(error.filename or "/"))):
+        return "\nIf the project has that file, add it to sources, so that it is sent."
     if not isinstance(error, ModuleNotFoundError) or not error.name:
         return ""
     package = error.name.split(".")[0]

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from . import tensors, trees
+from .state import State
 from .tensors import Tensor
 
 FIRST_SEED = 1
@@ -69,8 +70,8 @@ def drawing(draw: int, shift_own_seeds: bool) -> Iterator[None]:
 
 
 def are_equal(a: object, b: object) -> bool:
-    if a is b:
-        return True
+    if a is b or tensors.is_sparse(a):
+        return a is b
     if not tensors.is_array(a) or not tensors.is_plain(a) or type(a) is not type(b) or type(a).__module__ == "numpy" and not a.ndim:  # type: ignore[attr-defined]
         return type(a) is type(b) and str(a == b) == "True"
     views = tensors.view(a), tensors.view(b)
@@ -89,16 +90,18 @@ class Draw:
         self.tensors: list[Tensor] = []
         self.others: dict[str, Any] = {}
         self.described: list[tuple[str, str]] = []
-        self.with_gradients: list[Any] = []
+        self.state = State()
         if (jax := sys.modules.get("jax")) is not None:
             jax.block_until_ready(list(arguments.values()))
-        for name, leaf in (each for key, value in arguments.items() for each in trees.leaves(value, key)):
+        for name, leaf in (each for key, value in arguments.items() for each in self.state.leaves(value, key)):
             is_scalar = type(leaf).__module__ == "numpy" and type(leaf).__name__ != "ndarray"
-            tensor = tensors.view(leaf) if not is_scalar and tensors.is_array(leaf) and tensors.is_plain(leaf) else None
+            tensor = (
+                tensors.view(leaf)
+                if not is_scalar and not tensors.is_sparse(leaf) and tensors.is_array(leaf) and tensors.is_plain(leaf)
+                else None
+            )
             if tensor is not None:
                 self.described.append((name, f"{tensors.ELEMENTS[tensor.element][0]}[{'x'.join(map(str, leaf.shape))}]"))
-                if getattr(leaf, "requires_grad", False) and leaf.is_leaf:
-                    self.with_gradients.append(leaf)
             elif type(leaf) in (bool, int, float, str):
                 self.described.append((name, str(leaf)[:80]))
             if tensor is not None and bool(tensor.on_host) != on_gpu and not tensor.read_only:

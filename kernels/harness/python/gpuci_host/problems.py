@@ -101,6 +101,37 @@ class KernelBench(Problem):
             if theirs is not None:
                 self.compare(name, self.torch.as_tensor(ours), self.torch.as_tensor(theirs))
 
+    def try_tests(self) -> None:
+        """Most problems draw from [0, 1), on which a copy would pass for a ReLU. Sums cancel here, so only gross errors count."""
+        torch = self.torch
+
+        def leaves_from(model: Any) -> list[Any]:
+            inputs = self.make_inputs(0)
+            for each in inputs:
+                if (
+                    isinstance(each, torch.Tensor)
+                    and each.is_floating_point()
+                    and each.numel()
+                    and 0 <= each.min() < 0.4 < 0.6 < each.max() < 1
+                ):
+                    each.mul_(2).sub_(1)
+            seed_generators(FIRST_SEED)
+            return [leaf for _, leaf in trees.leaves(model(*inputs), "") if isinstance(leaf, torch.Tensor)]
+
+        if any(word in inspect.getsource(type(self.model)).lower() for word in ("bce", "binary_cross", "multinomial")):
+            return  # these assert that their inputs are positive, which on a GPU ends the process
+        try:
+            expected = leaves_from(self.model)
+        except (RuntimeError, ValueError):
+            return
+        for ours, theirs in zip(leaves_from(self.function), expected):
+            step = theirs.numel() // (1 << 22) | 1
+            ours, theirs = (each.reshape(-1)[::step].double().to(self.device) for each in (ours, theirs))
+            if ours.shape == theirs.shape and theirs.isfinite().all():
+                wrong = ~torch.isclose(ours, theirs, rtol=0.05, atol=0.05 * float(theirs.abs().mean()) + 1e-4)
+                if (share := float(wrong.double().mean())) > 0.01:
+                    raise WrongOutput(f"on inputs moved from [0, 1) to [-1, 1), {share:.0%} of its result differs from Model's")
+
     def compare(self, name: str, actual: Any, expected: Any) -> None:
         """With KernelBench's tolerance, but never so wide that zeros would pass. In pieces, to spare memory."""
         torch = self.torch

@@ -16,7 +16,8 @@ from . import project
 
 MOST_PARAMETERS = 8
 ABOUT_TIMING = re.compile(
-    r"^_|warm|^rep|repeat|iter|trial|verbose|print|quantile|save|plot|^self$|^seed$|^i$|^idx$|_ms$|time", re.IGNORECASE
+    r"^_|warm|^rep|repeat|iter|trial|verbose|print|quantile|save|overwrite|_label|_unit|plot|^self$|^seed$|^i$|^idx$|_ms$|time",
+    re.IGNORECASE,
 )
 
 
@@ -38,15 +39,19 @@ def callers() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def names_in(tree: ast.AST) -> list[str]:
+    return [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
+
+
 @functools.cache
-def loops_in(file: str) -> list[tuple[int, int, list[str]]]:
-    """The lines of each loop and comprehension, with its variables."""
+def loops_in(file: str) -> list[tuple[int, int, list[str], list[str]]]:
+    """The lines of each loop and comprehension, with its variables, and the names of what it goes through."""
     found = []
     for node in ast.walk(ast.parse(Path(file).read_bytes())):
-        targets = [node.target] if isinstance(node, ast.For) else [each.target for each in getattr(node, "generators", [])]
-        names = [name.id for target in targets for name in ast.walk(target) if isinstance(name, ast.Name)]
-        if names:
-            found.append((node.lineno, node.end_lineno, names))  # type: ignore[attr-defined]
+        loops = [node] if isinstance(node, ast.For) else getattr(node, "generators", [])
+        if loops:
+            variables = [name for loop in loops for name in names_in(loop.target)]
+            found.append((node.lineno, node.end_lineno, variables, [name for loop in loops for name in names_in(loop.iter)]))  # type: ignore[attr-defined]
     return found
 
 
@@ -69,10 +74,16 @@ def from_call_site(closure: object) -> dict[str, str]:
     found: dict[str, str] = {}
     for frame in reversed([each for each in callers() if project.holds(each.f_code.co_filename)]):
         code = frame.f_code
-        names = list(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
-        names += [name for first, last, inner in loops_in(code.co_filename) if first <= frame.f_lineno <= last for name in inner]
+        names = arguments = list(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
+        for first, last, variables, sources in loops_in(code.co_filename):
+            if first <= frame.f_lineno <= last:
+                # With the list of all sizes in its name, a row would be renamed when one is added.
+                names = [
+                    name for name in names if name not in sources or not isinstance(frame.f_locals.get(name), (list, tuple))
+                ] + variables
         for name in names:
-            text = spelt(frame.f_locals.get(name))
+            value = frame.f_locals.get(name)
+            text = str(value) if isinstance(value, float) and name not in arguments else spelt(value)  # an argument may be a measured time
             if text is not None and name.isidentifier() and not ABOUT_TIMING.search(name):
                 found[name] = text
     return {"block": callee_of(closure), **dict(list(found.items())[-MOST_PARAMETERS:])}

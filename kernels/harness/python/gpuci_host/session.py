@@ -12,7 +12,7 @@ from typing import Any
 
 from . import autotuning, project, tensors, threads, trees
 from .bridge import REFERENCE, SUBJECT, Answer, Harness, Message
-from .errors import Refusal
+from .errors import Refusal, WrongOutput
 from .functions import Function
 from .gpu_api import GpuApi
 from .inputs import FIRST_SEED, Draw, seed_generators
@@ -35,6 +35,7 @@ class Session:
         self.sides: dict[int, Function] = {}
         self.guard: Guard | None = None
         self.returned: dict[int, Any] = {}
+        self.shapes: dict[int, list[list[int]]] = {}
         self.lent: object = None  # what the harness may still be reading
         self.threads: threads.Places = {}
         self.autotuned = ""
@@ -131,9 +132,8 @@ class Session:
         if side == REFERENCE and self.guard is not None:
             self.guard.verify()
         self.returned[side] = self.lent = None
-        first = self.sides[side].first
-        for tensor in first.with_gradients if first is not None else ():
-            tensor.grad = None
+        if (first := self.sides[side].first) is not None:
+            first.state.reset()
         seed_generators(FIRST_SEED)
         autotuning.used.clear()
         self.threads = threads.places()
@@ -148,6 +148,13 @@ class Session:
             threads.refuse_busy(self.threads)
             self.autotuned = autotuning.describe_used()
         self.lent = found = trees.results_in(self.returned[side])
+        self.shapes[side] = shapes = trees.shapes_in(self.returned[side])
+        if side == SUBJECT and len(shapes) == len(self.shapes.get(REFERENCE, shapes)):
+            for ours, theirs in zip(shapes, self.shapes.get(REFERENCE, shapes)):
+                if ours != theirs:
+                    raise WrongOutput(f"it returns a tensor of the shape {ours}, and its reference one of {theirs}")
+        if (first := self.sides[side].first) is not None:
+            found += [each for name, gradient in first.state.made_by_run() for each in trees.results_in(gradient, name)]
         return Answer(tensors=found)
 
     def judge(self, _side: int, question: Message) -> None:

@@ -147,11 +147,18 @@ class Torch:
 def from_torch(value: Any, torch: Any) -> Tensor | None:
     if torch.base.is_conj(value) or torch.base.is_neg(value):
         raise Refusal("it has a tensor whose conjugate or negative is still to be taken. Call resolve_conj() or resolve_neg() on it.")
+    if is_sparse(value):
+        raise Refusal("it gives a sparse tensor, which cannot be compared. Return its values and indices.")
     name = str(torch.base.dtype.__get__(value))
     if not name.startswith(("torch.float8", "torch.float4")):
         return from_capsule(torch.export(value))
     kind = next((kind for kind, known in TORCH_BYTES.items() if name == f"torch.{known}"), UINT)
     return from_capsule(torch.export(torch.view(value, torch.uint8)), kind)
+
+
+def is_sparse(value: Any) -> bool:
+    torch = Torch.find()
+    return torch is not None and type(value) in torch.plain and str(torch.base.layout.__get__(value)) != "torch.strided"
 
 
 def is_array(value: object) -> bool:

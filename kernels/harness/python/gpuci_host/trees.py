@@ -43,9 +43,14 @@ def named(tensor: Tensor, name: str) -> Tensor:
     return tensor
 
 
-def results_in(result: object) -> list[Tensor]:
+def shapes_in(result: object) -> list[list[int]]:
+    """Without axes of one element, on which frameworks differ."""
+    return [[size for size in leaf.shape if size != 1] for _, leaf in leaves(result, "") if tensors.is_array(leaf)]
+
+
+def results_in(result: object, title: str = "result") -> list[Tensor]:
     found = []
-    for name, leaf in leaves(result, "result"):
+    for name, leaf in leaves(result, title):
         numpy = sys.modules.get("numpy")
         if numpy is not None and issubclass(type(leaf), numpy.generic) and type(leaf).__module__ == "numpy":
             leaf = numpy.array(leaf)
@@ -57,4 +62,4 @@ def results_in(result: object) -> list[Tensor]:
             if (tensor := tensors.view(leaf)) is not None:
                 found.append(named(tensor, name))
     # One tensor has the same name however it is packed.
-    return [named(found[0], "result")] if len(found) == 1 else found
+    return [named(found[0], title)] if len(found) == 1 else found
