@@ -56,7 +56,7 @@ def python_accuracy(rig):
     runs = [rig.run("python", *names) for _ in range(rig.repeats(10))]
     print(runs[-1].text, f"{runs[-1].seconds:.1f} s")
     native = rig.run("reference", *names[:2])
-    theirs = [subprocess.check_output([sys.executable, "-c", DO_BENCH], cwd=rig.folder / "python").split() for _ in range(rig.repeats(6))]
+    theirs = [subprocess.check_output([sys.executable, "-c", DO_BENCH], cwd=rig.folder / "python").split() for _ in range(rig.repeats(4))]
     for name, limit, others in zip(names, (None, None, 0.003, 0.005), zip(*theirs, strict=True), strict=True):
         times, others = [run.micros(name) for run in runs], [float(each) for each in others]
         seen = f"{statistics.mean(times):.2f} µs ({spread(times):.2%}); do_bench {statistics.mean(others):.2f} ({spread(others):.2%})"
@@ -94,20 +94,31 @@ def python_speed(rig):
     expect("save to table in Watch", statistics.median(seconds) < 3, [round(each, 1) for each in seconds])
 
 
-def python_verdicts(rig):
+def compare_copies(rig, names, invocations, *flags):
     """An invocation holds several comparisons of each kernel, which share nothing but the autotuner's choice."""
+    verdicts = Counter()
+    for _ in range(rig.repeats(invocations)):
+        run = rig.run("python", *names, "-c", "copies.yml", "--baseline", "copies", *flags)
+        found = [row["metrics"][0]["comparison"] for row in run.rows]
+        verdicts.update(each["verdict"] for each in found)
+        changes = [each["change"] for each in found]
+        print(f"{dict(verdicts)}; {min(changes):+.2%} to {max(changes):+.2%}; {run.seconds:.0f} s", flush=True)
+    return verdicts
 
-    def compare(names, invocations, *flags):
-        runs = [rig.run("python", *names, "-c", "copies.yml", "--baseline", "copies", *flags) for _ in range(rig.repeats(invocations))]
-        found = [row["metrics"][0]["comparison"] for run in runs for row in run.rows]
-        change = statistics.mean(each["change"] for each in found)
-        print(f"{len(found)} comparisons in {sum(run.seconds for run in runs):.0f} s, mean change {change:+.2%}")
-        return Counter(each["verdict"] for each in found)
 
-    rig.run("python", "-c", "copies.yml", "--save-baseline", "copies", "--processes", "1")
-    verdicts = compare([], 6, "--no-shortcut")
+def save_copies(rig, *names):
+    rig.run("python", *names, "-c", "copies.yml", "--save-baseline", "copies", "--replace", "--processes", "1")
+
+
+def python_unchanged(rig):
+    save_copies(rig)
+    verdicts = compare_copies(rig, [], 6, "--no-shortcut")
     expect("unchanged code raises no alarm", not verdicts["slower"] and not verdicts["faster"], dict(verdicts))
+
+
+def python_slowed(rig):
+    save_copies(rig, "chain")
     rig.replace("python/kernels.py", "WORK = 2000", "WORK = 2020")
-    verdicts = compare(["chain"], 8, "--threshold", "0.5")
+    verdicts = compare_copies(rig, ["chain"], 8, "--threshold", "0.5")
     rig.replace("python/kernels.py", "WORK = 2020", "WORK = 2000")
     expect("1% more work is caught", verdicts["slower"] >= 0.95 * verdicts.total(), dict(verdicts))

@@ -105,6 +105,8 @@ std::vector<ArgumentPair> pairOutputs(const Side& subject, const Side& reference
         else
             theirsLeft.push_back(place);
     }
+    while (oursLeft.size() > theirsLeft.size() && subject[oursLeft.back()].name.find(".grad") != std::string::npos)
+        oursLeft.pop_back(); // the reference has no use for it
     if (oursLeft.size() > theirsLeft.size() || (oursLeft.size() < theirsLeft.size() && check.chosenOutputs.empty()))
         throw WrongOutput("it gives " + subject.names(ours) + ", and its reference " + reference.names(theirs)
             + ". If only some are meant to agree, list those under outputs");

@@ -153,6 +153,14 @@ def reshaped(*a): return plain(*a).view(4, 16)
             qPrintable(done.text));
         for (const QString& name : wrong)
             QVERIFY2(done.row("f variant=" + name).status == Status::WrongOutput, qPrintable(name + done.text));
+
+        project.write("ops.py", R"py(import torch
+def inputs(): return torch.randn(8, requires_grad=True)
+def plain(x): return torch.autograd.grad(x.sin().sum(), x)
+def accumulates(x): x.sin().sum().backward(); return x.grad
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"accumulates"}));
+        COMPARE_EXIT(project.test(), 0);
     }
 
     void filesThatItOnlyNamesAreSent()

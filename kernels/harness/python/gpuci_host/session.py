@@ -154,7 +154,8 @@ class Session:
                 if ours != theirs:
                     raise WrongOutput(f"it returns a tensor of the shape {ours}, and its reference one of {theirs}")
         if (first := self.sides[side].first) is not None:
-            found += [each for name, gradient in first.state.made_by_run() for each in trees.results_in(gradient, name)]
+            gradients = [each for name, gradient in first.state.made_by_run() for each in trees.results_in(gradient, name)]
+            found += [each for each in gradients if side == SUBJECT or all(each.data != returned.data for returned in found)]
         return Answer(tensors=found)
 
     def judge(self, _side: int, question: Message) -> None:
