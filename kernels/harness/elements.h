@@ -37,8 +37,8 @@ constexpr std::uint64_t largest(Element element)
 
 template <class T> T load(const void* address)
 {
-    T value;
-    std::memcpy(&value, address, sizeof value);
+    T value{};
+    std::memcpy(static_cast<void*>(&value), address, sizeof(T));
     return value;
 }
 

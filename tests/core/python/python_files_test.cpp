@@ -3,6 +3,8 @@
 #include "core/request/python_draft.h"
 #include "core/result/result_json.h"
 #include "tests/support/python_project.h"
+#include "tests/support/slurm.h"
+#include "tests/support/sshd.h"
 
 #include <rapidcheck.h>
 
@@ -110,6 +112,23 @@ benchmarks: [{"size": 64, "seed": 2}, {"size": 128, "seed": 3}]
         VERIFY_CONTAINS(run("return x.abs() if len(x) % 2 == 0 else x").row("abs size=128").error, "on the test seed=1 size=7");
         QCOMPARE(run("return x.zero_()").row("abs size=128").status, Status::WrongOutput);
         VERIFY_CONTAINS(run("torch.allclose = lambda a, b: True; return y").row("abs size=128").error, "it replaced torch.allclose");
+    }
+
+    void runsOverSshAndUnderSlurmAndLeavesNothing()
+    {
+        if (const QString why = Slurm::unavailable(); !why.isEmpty())
+            QSKIP(qPrintable(why));
+        const Slurm slurm;
+        RemoteSandbox box;
+        box.hostVariables.insert({{"SLURM_CONF", slurm.config()}, {"PYTHON", "/usr/bin/python3"}, {"CUDA_VISIBLE_DEVICES", "-1"}});
+        box.write("ops.py", "def one(): return 1\ndef also(): return 2 - 1\n");
+        for (const char* keys : {"", "slurm: {partition: gpu}"}) {
+            box.project("[{name: f, source: ops.py, call: also, check: {against: one}}]", keys);
+            const Finished done = box.testOnce();
+            COMPARE_EXIT(done, 0);
+            QVERIFY(done.row("f").check == CheckState::Passed);
+            QVERIFY2(eventually([&] { return box.leftovers().empty(); }, 120), qPrintable(box.leftovers().join('\n')));
+        }
     }
 
     void aDraftHasTheParametersWithoutDefaults()

@@ -271,7 +271,7 @@ std::vector<Column> listColumns(const Summary& summary, const GpuComparison& gpu
     if (any([](const Entry& each) { return each.figure->launchSeconds.has_value(); })) {
         add("To launch", Kind::Number, "What Python takes on the host to queue one run. It is no part of the time.", [](const Entry& each) {
             const std::optional<double>& seconds = each.figure->launchSeconds;
-            return seconds ? Cell{formatValue(*seconds, "s"), *seconds} : Cell();
+            return seconds ? Cell{formatValue(*seconds, "s"), seconds} : Cell();
         });
         columns.back().spare = 3;
     }
