@@ -17,7 +17,7 @@ struct PythonFunction {
 /// Those at the top level.
 std::vector<PythonFunction> functionsIn(QString source)
 {
-    static const QRegularExpression prose(R"re((?s)""".*?"""|'''.*?'''|"[^"\n]*"|'[^'\n]*'|#[^\n]*|\r)re");
+    static const QRegularExpression prose(R"re((?s)""".*?"""|'''.*?'''|"[^"\n]*"|'[^'\n]*'|#[^\n]*)re");
     static const QRegularExpression definition(R"(^((?:@[\w.]+(\((?:[^()]++|(?2))*\))?\s*\n)*)def\s+(\w+)\s*(\((?:[^()]++|(?4))*\)))",
         QRegularExpression::MultilineOption | QRegularExpression::UseUnicodePropertiesOption);
     static const QRegularExpression brackets(R"([\[({](?:[^\[\](){}]++|(?R))*[\])}])");

@@ -25,7 +25,7 @@ QStringList importsIn(const QString& source)
     static const QRegularExpression dynamic(R"((?:import_module|__import__)\(\s*["']([\w.]+))");
     static const QRegularExpression aside(R"(#[^\n]*|\bas\s+\w+|[()\s])");
     QStringList names;
-    for (const QRegularExpressionMatch& match : statement.globalMatch(QString(source).remove('\r').remove("\\\n"))) {
+    for (const QRegularExpressionMatch& match : statement.globalMatch(QString(source).remove("\\\n"))) {
         const QString from = match.captured(1);
         for (const QString& name : match.captured(2).remove(aside).split(',', Qt::SkipEmptyParts))
             names << (from.isEmpty() || from.endsWith('.') ? from + name : from + '.' + name);
@@ -232,7 +232,7 @@ QString textOf(const remote::File& file)
 {
     QByteArray content;
     file.read([&](const QByteArray& piece) { content += piece; });
-    return QString::fromUtf8(content);
+    return QString::fromUtf8(content).replace("\r\n", "\n").replace('\r', '\n');
 }
 
 } // namespace gpuci
