@@ -91,7 +91,8 @@ private:
     template <class... Parameters, std::size_t... place>
     static void call(void (*kernel)(Parameters...), const Value* values, std::index_sequence<place...> /*places*/)
     {
-        kernel(load<Parameters>(values[place].bytes.data())...);
+        kernel(static_cast<Parameters>(
+            load<std::conditional_t<std::is_pointer_v<Parameters>, void*, Parameters>>(values[place].bytes.data()))...);
     }
 
     std::function<void(const Value*)> m_run;
