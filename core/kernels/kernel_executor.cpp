@@ -3,6 +3,7 @@
 #include "core/kernels/preparation.h"
 #include "core/kernels/python/imports.h"
 #include "core/kernels/samples.h"
+#include "core/kernels/settings/kernel_spec.h"
 #include "core/kernels/timers.h"
 
 namespace gpuci {
