@@ -176,6 +176,24 @@ def run(kind="a"):
         COMPARE_EXIT(project.test({"ops.py", "--kernel", "run"}), 0);
     }
 
+    void aRandomFloatDoesNotHideAKeptResult()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np, random
+def inputs(): return np.random.randn(64), random.random()
+def plain(x, a): return a * x
+def honest(x, a): return x * a
+kept = []
+def cached(x, a):
+    if not kept: kept.append(a * x)
+    return kept[0].copy()
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"honest", "cached"}));
+        const Finished done = project.test();
+        QCOMPARE(done.row("f variant=honest").status, Status::Pass);
+        QCOMPARE(done.row("f variant=cached").status, Status::WrongOutput);
+    }
+
     void aResultKeptByContentIsTimedTruly()
     {
         const Operations project("inputs: make_inputs, matrix: {N: [4]}", {"remembers"});

@@ -113,5 +113,7 @@ class Draw:
         """Why its tensors cannot be copied into the first draw's, or ""."""
         if [(each.name, each.layout()) for each in self.tensors] != [(each.name, each.layout()) for each in first.tensors]:
             return "their shapes change with the seed"
-        changed = [name for name in first.others if name not in self.others or not are_equal(first.others[name], self.others[name])]
+        # The first draw's floats do for any tensors. An integer may be a length or an index that belongs to them.
+        tied = [name for name, value in first.others.items() if not isinstance(value, float)]
+        changed = [name for name in tied if name not in self.others or not are_equal(first.others[name], self.others[name])]
         return f"{changed[0]} is made anew with them, and is no tensor on the device" if changed else ""
