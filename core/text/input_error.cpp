@@ -33,6 +33,9 @@ QString suggestion(const QString& written, const QStringList& known)
             closest = candidate;
         }
     }
+    for (const QString& candidate : known)
+        if (closest.isEmpty() && written.size() >= 3 && candidate.startsWith(written + '-', Qt::CaseInsensitive))
+            closest = candidate;
     return closest.isEmpty() ? QString() : text(" Did you mean \"{}\"?", closest);
 }
 

@@ -62,6 +62,7 @@ private Q_SLOTS:
             errorIn("benchmarks:\n- source: a.cu\n  matrix: {SIZE: [1]}\n  grid: SIZ / 2"), "gpuci.yml:4: \"SIZ / 2\" uses SIZ");
         VERIFY_CONTAINS(read("\nnotes: 2").warnings.join('\n'), "gpuci.yml:2: unknown key \"notes\" is ignored. The keys here are:");
         VERIFY_CONTAINS(errorIn("\ntreshold: 2"), "Did you mean \"threshold\"?");
+        QCOMPARE(suggestion("saxpy", {"sgemm-cuda", "saxpy-opencl"}), " Did you mean \"saxpy-opencl\"?");
     }
 
     void refusesWhatIsBeyondTheLimits()
