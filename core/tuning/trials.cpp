@@ -8,9 +8,6 @@
 namespace gpuci::tuning {
 namespace {
 
-/// A configuration that is this much slower than the best in each of its first runs has lost.
-constexpr double clearLoss = 1.25;
-
 const Metric* judgedMetric(const CaseResult& row)
 {
     const auto found = std::ranges::find(row.metrics, false, &Metric::counter);
@@ -136,7 +133,7 @@ void Trials::measure(std::span<Trial> trials, bool screening)
         const Subject& subject = *trial.subject;
         copyOf(subject, project).matrix.trials.push_back(subject.combination(trial.configuration));
         if (const auto ranked = subject.ranked(); screening && !ranked.empty() && subject.rows.size() == 1)
-            bounds[&subject] = clearLoss * ranked.front()->value.value_or(0);
+            bounds[&subject] = ranked.front()->value.value_or(0);
     }
     Request request = m_request;
     request.candidate = std::make_shared<ProjectSnapshot>(project, m_request.candidate->payload);
@@ -147,7 +144,7 @@ void Trials::measure(std::span<Trial> trials, bool screening)
         if (trial == trials.end())
             return false;
         if (const auto bound = bounds.find(trial->subject); bound != bounds.end())
-            run.giveUpAbove = bound->second;
+            run.timeToBeat = bound->second;
         run.timeout = screening ? std::min(run.timeout, m_patience) : run.timeout;
         return true;
     };

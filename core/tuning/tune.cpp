@@ -194,17 +194,21 @@ private:
         }
         if (!m_request.settings.timeout)
             m_trials.setPatience(std::max(20 * longest, 15.0));
-        // The finals take about fifty processes for each subject.
-        if (const std::optional<double>& budget = m_limits.seconds)
-            m_searchSeconds = *budget - std::clamp(50 * m_pace, 0.15 * *budget, 0.5 * *budget);
         m_loop.show(soFar());
+    }
+
+    /// The finals take about fifty processes for each subject.
+    double searchSeconds() const
+    {
+        const std::optional<double>& budget = m_limits.seconds;
+        return budget ? *budget - std::clamp(50 * m_pace, 0.15 * *budget, 0.5 * *budget) : HUGE_VAL;
     }
 
     /// Returns whether there was anything to measure.
     bool searchOnce(Journal& journal)
     {
         const double started = seconds();
-        const double fitting = std::clamp((m_searchSeconds - started) / std::max(m_pace, 1e-3), 0.0, 1e6);
+        const double fitting = std::clamp((searchSeconds() - started) / std::max(m_pace, 1e-3), 0.0, 1e6);
         std::vector<Trial> batch;
         size_t widest = 0;
         for (Subject& subject : m_subjects) {
@@ -233,7 +237,9 @@ private:
             if (trial.passed()) // the host may be mended before the search goes on
                 journal.add(trial.subject->key(), *trial.evaluation);
         }
-        m_pace = (seconds() - started) / static_cast<double>(widest);
+        m_screened += widest;
+        m_screeningSeconds += seconds() - started;
+        m_pace = m_screeningSeconds / static_cast<double>(m_screened);
         m_loop.show(soFar());
         return true;
     }
@@ -263,7 +269,7 @@ private:
 
     size_t expectedEvaluations() const
     {
-        const double inTime = std::max(m_searchSeconds - seconds(), 0.0) / std::max(m_pace, 1e-3);
+        const double inTime = std::max(searchSeconds() - seconds(), 0.0) / std::max(m_pace, 1e-3);
         double count = 0;
         for (const Subject& subject : m_subjects)
             count += std::min({static_cast<double>(subject.search.evaluations.size()) + inTime,
@@ -300,7 +306,8 @@ private:
     std::vector<Family> m_families;
     std::vector<CaseResult> m_rows;
     QElapsedTimer m_clock;
-    double m_searchSeconds = HUGE_VAL;
+    size_t m_screened = 0;
+    double m_screeningSeconds = 0;
     double m_pace = 0; ///< The seconds that one more evaluation for every subject takes.
 };
 

@@ -50,6 +50,8 @@ __kernel void twice(__global const float* x, __global float* y)
 #error no such mode
 #elif MODE == 3
     y[i + (1L << 44)] = 0;
+#elif MODE == 4
+    y[i] = 2 * fabs(x[i]);
 #else
     volatile float waste = 0;
     for (int k = 0; k < MODE; ++k) waste += k;
@@ -217,7 +219,7 @@ private Q_SLOTS:
         const Sandbox box;
         box.write("k.cl", summing);
         box.write("gpuci.yml",
-            "benchmarks: [{name: k, source: k.cl, kernel: twice, tune: [MODE], matrix: {MODE: [400000, 1, 2, 3, 400]}, defines: {MODE: "
+            "benchmarks: [{name: k, source: k.cl, kernel: twice, tune: [MODE], matrix: {MODE: [400000, 1, 2, 3, 4, 400]}, defines: {MODE: "
             "MODE},\n"
             "  block: 64, grid: 1, args: {x: {size: 64}, y: {size: 64, role: out}}"
                 + check + "}]");
@@ -229,6 +231,7 @@ private Q_SLOTS:
         for (const Evaluation& each : search.evaluations)
             statuses[each.configuration.at(0).value] = each.status;
         QCOMPARE(statuses["1"], Status::WrongOutput);
+        QVERIFY(search.finalist({{"MODE", "4"}}) == nullptr || statuses["4"] == Status::WrongOutput); // wrong only on signed inputs
         QCOMPARE(statuses["2"], Status::CompileError);
         QCOMPARE(statuses["3"], Status::RuntimeError);
     }
