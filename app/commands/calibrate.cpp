@@ -37,7 +37,7 @@ ExitCode calibrate(const Options& options)
                     each.falseAlarms > 0 ? console::Tone::Bad : console::Tone::Plain},
                 {text("{} of {}", each.undecided, each.comparisons)}, {text("{:.2f}%", 100 * each.smallestChange)}});
     }
-    console::say(text("\nThe same processes, judged {} a side at a time:\n", processes));
+    console::say(text("\nThe same processes, compared {} a side at a time:\n", processes));
     table.print();
     console::say(text("\n{} false alarms in {} comparisons.", alarms, comparisons)
         + (alarms == 0 && comparisons > 3

@@ -28,7 +28,7 @@ ExitCode profile(const Options& options)
     request.settings.listCode = request.baseline.has_value();
     noteCasesLeftOut(*request.candidate);
     Engine engine;
-    return withoutVerdict(present(runOnTerminal(engine, request, options, false).run, options));
+    return withoutVerdict(present(runOnTerminal(engine, request, options, true).run, options));
 }
 
 } // namespace gpuci::commands

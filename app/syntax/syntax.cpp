@@ -18,7 +18,7 @@ Shard asShard(const Node& node)
 } // namespace
 
 Syntax::Syntax()
-    : m_parser("gpuci-app", GPUCI_VERSION, "Times GPU kernels on your machines, checks their output, and judges changes.",
+    : m_parser("gpuci-app", GPUCI_VERSION, "Times GPU kernels on your machines, checks their output, and finds regressions.",
           "Without a command, gpuci-app [PROJECT | RESULT.json] opens the window.")
 {
     m_options.settings.seed = QRandomGenerator::global()->generate();
@@ -53,8 +53,8 @@ void Syntax::addRunning()
     addMeasuring(test, m_options);
     addOutputs(test, m_options);
     addJudging(test, m_options);
-    const Flag baseline = addBaselineChoice(test, m_options, "Run this baseline again, in turn with the candidate, and judge");
-    test.flag("--stored", m_options.stored, "Judge by the baseline's stored numbers instead").needs(baseline);
+    const Flag baseline = addBaselineChoice(test, m_options, "Compare with this baseline, run again and interleaved with the candidate");
+    test.flag("--stored", m_options.stored, "Compare with the baseline's stored numbers instead").needs(baseline);
     test.flag("--shortcut,!--no-shortcut", m_options.settings.skipIdenticalCode,
         "Whether identical code is measured only once (default) or on both sides");
     addBudget(test, m_options);
@@ -66,7 +66,7 @@ void Syntax::addRunning()
     test.text("--artifacts", "FOLDER", m_options.settings.artifacts, "Where failed programs' files go (default .gpuci/artifacts)");
     addSlowest(test, m_options);
 
-    const Flags compare = add(m_root, "compare", commands::compare, "Judge two stored results");
+    const Flags compare = add(m_root, "compare", commands::compare, "Compare two stored results");
     compare.list("results", "OLD NEW", m_options.operands, "Result files, baselines, or runs from the history").required();
     addOutputs(compare, m_options);
     addJudging(compare, m_options);
@@ -102,7 +102,8 @@ void Syntax::addSearching()
 
 void Syntax::addExplaining()
 {
-    const Flags profile = add(m_root, "profile", commands::profile, "Time one case, then show with Nsight Compute what bounds it");
+    const Flags profile =
+        add(m_root, "profile", commands::profile, "Time one case, and show what bounds it: counters, hot lines and a timeline");
     addSelection(profile, m_options, "A kernel file or a benchmark (required); of each variant it takes the first case");
     addMeasuring(profile, m_options);
     addOutputs(profile, m_options);
@@ -136,7 +137,7 @@ void Syntax::addReporting()
     importing.list("files", "FILE", m_options.operands, "One file for each process").required();
     importing.list("-t,--target", "NAME", m_options.selection.targets, "What to call the machine");
     importing.text("--device", "NAME", m_options.device, "The GPU's model, which Google Benchmark does not record");
-    importing.text("--baseline", "NAME|FILE", m_options.baseline, "Judge by this baseline's stored numbers");
+    importing.text("--baseline", "NAME|FILE", m_options.baseline, "Compare with this baseline's stored numbers");
     addJudging(importing, m_options);
     addSaving(importing, m_options);
     addOutputs(importing, m_options);

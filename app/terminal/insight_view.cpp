@@ -5,6 +5,7 @@
 #include "core/format/plain_text.h"
 #include "core/format/wording.h"
 #include "core/report/insight_tables.h"
+#include "core/report/profile_details.h"
 #include "core/report/search_sections.h"
 #include "remote/text.h"
 
@@ -161,7 +162,11 @@ void printProfiles(const Run& run)
             console::say(text("{}: {}", name, words));
         if (!notes.empty())
             console::say({});
+        for (const report::Table& table : report::detailTables(sheet))
+            console::print(table);
     }
+    for (const report::Table& table : report::linesAcrossGpus(run))
+        console::print(table);
 }
 
 } // namespace gpuci

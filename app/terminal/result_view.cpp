@@ -3,6 +3,7 @@
 #include "app/terminal/console.h"
 #include "app/terminal/insight_view.h"
 #include "app/terminal/result_table.h"
+#include "core/analysis/timeline.h"
 #include "core/format/wording.h"
 #include "core/report/gpu_tables.h"
 #include "core/report/remarks.h"
@@ -135,6 +136,9 @@ ExitCode present(const Run& run, const Options& options)
     printSearch(run, options.verbose);
     printRents(run.rents);
     console::say(findings.outcome.headline, report::toneOf(findings.outcome.code));
+    if (options.reports.contains(Format::Trace)
+        && std::ranges::all_of(run.results, [](const CaseResult& row) { return !hasSpans(row.profile); }))
+        console::warn({"the trace is empty. Only `profile` records timelines, and only on NVIDIA GPUs."});
     writeReports(run, options);
     return findings.outcome.code;
 }

@@ -2,6 +2,7 @@
 
 #include "core/analysis/roofline.h"
 #include "core/analysis/stalls.h"
+#include "core/analysis/timeline.h"
 #include "core/format/plain_text.h"
 #include "core/format/units.h"
 #include "core/format/wording.h"
@@ -70,9 +71,9 @@ public:
         : m_subjects(columns.begin(), columns.end())
     {
         addTime();
+        addTimeline();
         addCounters();
         addStalls();
-        addLines();
         addWork();
         addStaticFacts();
     }
@@ -173,16 +174,31 @@ private:
         }
     }
 
-    void addLines()
+    /// A single kernel that we launch has nothing to show here.
+    void addTimeline()
     {
-        m_group = "Hot lines";
-        for (const auto& [rank, title] : {std::pair{0U, "First"}, {1U, "Second"}, {2U, "Third"}})
-            add(title, "A source line, with its share of the kernel's stall samples.", [rank = rank](const Subject& each) {
-                if (rank >= each.profile.lines.size())
-                    return SheetCell();
-                const HotLine& hot = each.profile.lines[rank];
-                return SheetCell{text("{}:{}, {}", hot.file.section('/', -1), hot.line, formatShare(hot.share))};
+        m_group = "Timeline";
+        const auto addFigure = [&](const char* name, const char* help, const std::function<SheetCell(const Timeline&)>& cellOf) {
+            add(name, help, [&](const Subject& each) {
+                const std::optional<Timeline>& timeline = each.profile.timeline;
+                return timeline && timeline->hasHostCode() ? cellOf(*timeline) : SheetCell();
             });
+        };
+        addFigure("Work", "What one run put on the GPU. Copies include memsets.", [](const Timeline& each) {
+            return SheetCell{joined({counted(each.kernels, "kernel"),
+                                        each.copies == 0       ? ""
+                                            : each.copies == 1 ? "1 copy"
+                                                               : text("{} copies", each.copies),
+                                        each.streams > 1 ? counted(each.streams, "stream") : ""},
+                ", ")};
+        });
+        addFigure("GPU busy", "How long any kernel or copy was running.",
+            [](const Timeline& each) { return SheetCell{formatValue(each.busySeconds, "s")}; });
+        addFigure("Host time", "From the call to its return, with no tracer attached.", [](const Timeline& each) {
+            return each.hostSeconds ? SheetCell{formatValue(*each.hostSeconds, "s"), {}, isHostBound(each)} : SheetCell();
+        });
+        addFigure("Longest gap", "Between two pieces of work, in the traced run.",
+            [](const Timeline& each) { return SheetCell{each.longestGap > 0 ? formatValue(each.longestGap, "s") : ""}; });
     }
 
     void addWork()
@@ -264,7 +280,10 @@ SheetColumn columnOf(const CaseResult& row, bool baseline, const QString& name)
     SheetColumn column{&row, baseline, name.isEmpty() && side.isEmpty() ? row.benchmark : joined({name, side}, ", ")};
     if (const std::optional<Profile>& profile = baseline ? row.counterpart->profile : row.profile) {
         column.counted = profile->problem.isEmpty();
-        column.sentence = column.counted ? profile->bound : profile->problem;
+        column.sentence =
+            joined({profile->bound, column.counted ? "" : "No counters: " + profile->problem,
+                       profile->timeline && !profile->timeline->problem.isEmpty() ? "No timeline: " + profile->timeline->problem : ""},
+                " ");
         column.report = profile->report;
     }
     return column;

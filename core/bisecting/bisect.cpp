@@ -111,7 +111,7 @@ private:
             return;
         m_found.problem = text("Nothing is shown to be slower at {} than at {}. {}", m_found.bad.label(), m_found.good.label(),
             !doubt.isEmpty()             ? doubt
-                : m_ends.commit.modified ? "Uncommitted changes are not looked at; test --against HEAD judges those."
+                : m_ends.commit.modified ? "Uncommitted changes are not looked at; test --against HEAD compares those."
                                          : "Name an older commit as good, or lower the threshold.");
     }
 

@@ -10,7 +10,7 @@ struct Request {
     std::vector<Target> targets;
     Settings settings;
     bool holdsMachines = false; ///< Another request follows, so rented machines and Slurm allocations are kept for it.
-    /// If set, only the candidate's cases that it accepts run, and it may set their `giveUpAbove`. Every job's thread calls it.
+    /// If set, only the candidate's cases that it accepts run, and it may set their `timeToBeat`. Every job's thread calls it.
     std::function<bool(CaseRun&)> admits;
 
     bool reruns() const { return baseline && !baseline->snapshots.empty(); }

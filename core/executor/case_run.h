@@ -21,7 +21,7 @@ struct CaseRun {
     CaseResult result; ///< All but the samples. Any status but Pass ends it.
     double timeout = 0;
     bool mustRun = false;
-    std::optional<double> giveUpAbove; ///< In seconds. If its first few runs all take longer, it needs no more.
+    std::optional<double> timeToBeat; ///< In seconds. A search spends less on a case that is slower.
 
     // Set by Executor::prepare():
     Executor* executor = nullptr;

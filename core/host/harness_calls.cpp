@@ -1,6 +1,7 @@
 // The calls of HostApi that run the harness. Their sh functions are in run.sh and tools.sh.
 
 #include "core/host/host_api.h"
+#include "core/host/spans.h"
 #include "kernels/harness/schedule_format.h"
 
 #include <QJsonArray>
@@ -46,6 +47,10 @@ SampleRecord samplesIn(const QJsonObject& json)
     record.conditions = {0, json["warmup"].toInt(), json["invalid"].toInt(), json["foreign"].toInt(), json["settled"].toBool(true),
         json["throttling"].toVariant().toStringList(), number("clock_mhz"), number("celsius"), number("floor"), number("watts"),
         number("rest"), record.gated ? number("launch_seconds") : std::nullopt}; // which would include waiting for the device
+    if (json.contains("timeline")) {
+        record.timeline = readSpans({json["timeline"].toString()});
+        record.timeline->hostSeconds = number("host_seconds");
+    }
     const QJsonDocument notes = QJsonDocument::fromJson(json["python"].toString().toUtf8());
     for (const auto& [key, pairs] : {std::pair{"params", &record.params}, {"inputs", &record.inputs}})
         for (const auto& pair : notes[key].toArray())
@@ -201,11 +206,18 @@ ToolReply HostApi::runTool(const HostDevice& device, const ToolRun& run)
             reply.exit = StepExit::parse(value);
     };
     await({onMessage, [&](const QString& name, const QByteArray& piece) { files[name] += piece; }, {}}, run.seconds + 300);
-    for (const auto& [name, words] :
-        {std::pair{"log", &reply.log}, {"output", &reply.output}, {"counters", &reply.counters}, {"lines", &reply.lines}})
+    for (const auto& [name, words] : {std::pair{"log", &reply.log}, {"output", &reply.output}, {"counters", &reply.counters}})
         *words = QString::fromUtf8(files[name]).trimmed();
     reply.report = files["report"];
     return reply;
+}
+
+QString HostApi::sourcePage(const HostDevice& device, size_t launch)
+{
+    queue(harnessSetup(device) + text("send_source_page {}", launch));
+    QByteArray page;
+    await({{}, [&](const QString& /*name*/, const QByteArray& piece) { page += piece; }, {}}, 300);
+    return QString::fromUtf8(page);
 }
 
 } // namespace gpuci

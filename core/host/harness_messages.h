@@ -3,6 +3,7 @@
 // What the harness is asked, beside its schedules, and what it answers.
 
 #include "core/host/step_exit.h"
+#include "core/result/timeline.h"
 #include "kernels/harness/schedule.h"
 
 #include "remote/file_bundle.h"
@@ -34,6 +35,7 @@ struct SampleRecord {
     bool hasState = false; ///< and then with what must be restored for it.
     bool capsAlone = false; ///< One launch makes the power controller act.
     Conditions conditions;
+    std::optional<Timeline> timeline;
     // From Python:
     Parameters params; ///< A script's, for this row.
     Parameters inputs; ///< Those that an `inputs` function made.
@@ -91,7 +93,6 @@ struct ToolReply {
     QString log;
     QString output;
     QString counters;
-    QString lines; ///< The samples of each source line.
     QByteArray report;
 };
 

@@ -47,6 +47,8 @@ public:
     void runTimedBlocks(const HostDevice& device, const std::vector<TimedBlocksRun>& runs, const std::function<void(int id)>& started,
         const std::function<void(const TimedBlocksReply&)>& ended);
     ToolReply runTool(const HostDevice& device, const ToolRun& run);
+    /// Nsight Compute's table of lines and instructions, for one launch of the last profile.
+    QString sourcePage(const HostDevice& device, size_t launch);
 
     /// It is made along with the next step.
     QString makeEmptyFolder();
@@ -55,6 +57,8 @@ public:
     StepReply runStep(const HostDevice& device, const Command& command, const QString& folder);
     /// Returns after about a second, whether or not all have started. Unless these are the `last`, it keeps the lease.
     void runPrograms(const HostDevice& device, const std::vector<ProgramRun>& runs, bool last, const ProgramListener& listener);
+    /// Runs it once more, untimed, with CUPTI in each of its processes.
+    Timeline traceProgram(const HostDevice& device, const ProgramRun& run);
     void releaseLeases();
     /// Sends the files that the globs name. Gives those that were too large.
     QStringList fetch(const QString& folder, const QStringList& globs, const OnPiece& onPiece);

@@ -1,6 +1,7 @@
 // The calls of HostApi that build and run programs. Their sh functions are in programs.sh.
 
 #include "core/host/host_api.h"
+#include "core/host/spans.h"
 #include "core/host/strict_shell.h"
 
 #include <QRegularExpression>
@@ -149,6 +150,43 @@ void HostApi::runPrograms(const HostDevice& device, const std::vector<ProgramRun
             listener.ended(StepExit::parse(value), std::exchange(wallSeconds, 0), foreign);
     };
     await({onMessage, listener.piece, {}}, longest + 120);
+}
+
+Timeline HostApi::traceProgram(const HostDevice& device, const ProgramRun& run)
+{
+    offer(harnessBundle());
+    sync();
+    deliver(harnessBundle());
+    std::vector<remote::File> files;
+    const QString step = stepLine(run.command, run.folder, false, false, files);
+    queue(programSetup(device) + text("hold_compiler\nbuild_tracer {}\nbuilt=$?\nrelease_compiler\n", harnessBundle().name())
+            + "if [ \"$built\" = 0 ]; then\n" + leasing(device, true) + "trace_programs\n" + step
+            + "send_message exit \"$status\"\nsend_timelines\nrelease_leases\nfi\n",
+        std::move(files));
+
+    QString problem;
+    std::map<QString, QByteArray> traces;
+    const auto onMessage = [&](const QString& key, const QString& value) {
+        const auto isGood = [&](int code) { return StepExit::parse(value).is(code); };
+        if (key == "no-compiler")
+            problem = "tracing a program needs the CUDA toolkit, and the host has " + value;
+        else if (key == "problem")
+            problem = "the tracer could not be built: " + value;
+        else if (key == "exit" && std::ranges::none_of(run.goodCodes, isGood))
+            problem = StepExit::parse(value).describe("traced, the program", run.command.seconds);
+    };
+    const auto onFile = [&](const QString& name, const QByteArray& piece) {
+        if (name.startsWith("timeline."))
+            traces[name] += piece;
+    };
+    await({onMessage, onFile, {}}, run.command.seconds + 300);
+    QStringList texts;
+    for (const auto& [name, trace] : traces)
+        texts << QString::fromUtf8(trace);
+    Timeline timeline = problem.isEmpty() ? readSpans(texts) : Timeline{.problem = problem};
+    if (problem.isEmpty() && texts.isEmpty())
+        timeline.problem = "it did not use CUDA, or ended without running its exit handlers.";
+    return timeline;
 }
 
 void HostApi::releaseLeases()

@@ -11,6 +11,9 @@
 namespace gpuci {
 namespace {
 
+/// A configuration that is this much slower than the best in each of its first runs has lost.
+constexpr double clearLoss = 1.25;
+
 /// The inputs are the same in every process, on every device and on both sides of a comparison.
 constexpr quint64 inputSeed = 1;
 constexpr double sustainedSeconds = 12;
@@ -101,7 +104,10 @@ private:
             scheduled.timeout = run.timeout;
             const double usualSeconds = scheduled.regime == harness::Regime::Burst ? scheduled.limits.maxSeconds : sustainedSeconds;
             scheduled.limits = {project.leastRuns, project.leastWarmup, m_settings.runs, m_settings.warmup,
-                spec.maxTime.value_or(std::min(usualSeconds, run.timeout / 3)), run.giveUpAbove};
+                spec.maxTime.value_or(std::min(usualSeconds, run.timeout / 3))};
+            scheduled.timeToBeat = run.timeToBeat;
+            if (run.timeToBeat)
+                scheduled.limits.giveUpAbove = clearLoss * *run.timeToBeat;
         }
         return entry->second;
     }

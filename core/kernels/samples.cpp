@@ -1,5 +1,7 @@
 #include "core/kernels/samples.h"
 
+#include "core/analysis/timeline.h"
+#include "core/format/symbols.h"
 #include "core/kernels/build/geometry_binding.h"
 #include "core/kernels/build/resources.h"
 #include "core/kernels/timers.h"
@@ -116,6 +118,8 @@ void addRecord(const HarnessCase& timed, const SampleRecord& record, int order)
                 ? "it was timed by the host's clock, which includes launching and waiting"
                 : "it waits for the device, so its time includes the host's work between launches");
     addEnergy(row, record);
+    if (record.timeline && row.profile && !row.profile->timeline)
+        addTimeline(*row.profile, *record.timeline);
     row.warnings.removeDuplicates();
     if (record.launch) {
         harness::Launch launch = timed.scheduled.launch;

@@ -1,9 +1,10 @@
 #include "core/kernels/tools.h"
 
+#include "core/analysis/hot_lines.h"
 #include "core/executor/fetched.h"
 #include "core/kernels/profiling/counters.h"
-#include "core/kernels/profiling/hot_lines.h"
 #include "core/kernels/profiling/sanitizer_log.h"
+#include "core/plan/work_tree.h"
 
 #include <cmath>
 
@@ -29,16 +30,41 @@ QString lastWords(const ToolReply& reply)
     return (reply.log.right(2000) + '\n' + reply.output.right(2000)).trimmed();
 }
 
+/// By their paths from the project's folder.
+QMap<QString, const remote::File*> filesOf(const CaseRun& run)
+{
+    const Sources& sources = run.snapshot->payload.sources(run.variant());
+    QMap<QString, const remote::File*> files;
+    for (const remote::File& file : sources.bundle.files())
+        files[QDir('/' + sources.root).relativeFilePath('/' + file.path)] = &file;
+    return files;
+}
+
 /// The case's files, as the user's compiler messages name them.
 QStringList shownFiles(const CaseRun& run)
 {
-    const Sources& sources = run.snapshot->payload.sources(run.variant());
-    QStringList paths;
-    for (const remote::File& file : sources.bundle.files()) {
-        const QString fromProject = QDir('/' + sources.root).relativeFilePath('/' + file.path);
-        paths << QDir::current().relativeFilePath(run.snapshot->project.folder.absoluteFilePath(fromProject));
-    }
+    QStringList paths = filesOf(run).keys();
+    for (QString& path : paths)
+        path = QDir::current().relativeFilePath(run.snapshot->project.folder.absoluteFilePath(path));
     return paths;
+}
+
+/// A private file's text must not reach a result.
+void quoteSource(std::vector<HotLine>& lines, const CaseRun& run)
+{
+    const QMap<QString, const remote::File*> files = filesOf(run);
+    const QSet<QString> withheld = WorkTree(run.snapshot->project.folder).unmanaged(files.keys());
+    QHash<QString, QStringList> texts;
+    for (HotLine& line : lines) {
+        if (!files.contains(line.file) || withheld.contains(line.file))
+            continue;
+        if (!texts.contains(line.file)) {
+            QByteArray content;
+            files[line.file]->read([&](const QByteArray& piece) { content += piece; });
+            texts[line.file] = QString::fromUtf8(content).split('\n');
+        }
+        line.source = quotedLine(texts[line.file].value(line.line - 1));
+    }
 }
 
 /// An autotuner cannot time under a tool, so it chooses in a process before.
@@ -91,14 +117,14 @@ QString whyNoCounters(const ToolReply& reply)
                "NVreg_RestrictProfilingToAdminUsers=0. A container also needs --cap-add SYS_ADMIN.";
     if (reply.exit.timedOut())
         return text("Nsight Compute did not finish in {} times its timeout. Raise timeout, or choose a smaller case.", timeoutsForTool);
-    return "Nsight Compute read no counters: " + (lastWords(reply) + '\n' + reply.counters.left(500)).trimmed();
+    return "Nsight Compute failed: " + (lastWords(reply) + '\n' + reply.counters.left(500)).trimmed();
 }
 
 void profile(HarnessCase& timed, const HarnessCases& cases)
 {
     CaseRun& run = timed.run;
     if (!traitsNamed(cases.context.device.device.apiName()).usesNvcc) {
-        run.result.profile.emplace().problem = "Nsight Compute reads only CUDA kernels, so there are no counters.";
+        run.result.profile.emplace().problem = "Nsight Compute and CUPTI read only CUDA kernels.";
         return;
     }
     cases.context.observer.progress("profiling " + run.result.label());
@@ -106,7 +132,11 @@ void profile(HarnessCase& timed, const HarnessCases& cases)
         {"--set", "full", "--metrics", extraCounters().join(','), "--launch-count", QString::number(mostProfiledLaunches),
             "--cache-control", timed.scheduled.cold ? "all" : "none"},
         timed, cases);
-    timed.profiles = readCounters(reply.counters);
+    timed.scheduled.timeline = true;
+    const std::vector<LineTable> tables = lineTablesIn(reply.report);
+    timed.profiles = readCounters(reply.counters, [&](size_t launch) {
+        return readSourcePage(cases.context.host.sourcePage(cases.context.device, launch), tables, filesOf(run).keys());
+    });
     run.result.profile.emplace().problem = timed.profiles.empty()
         ? whyNoCounters(reply)
         : text("only the first {} launches in timed blocks are profiled.", mostProfiledLaunches);
@@ -117,7 +147,7 @@ void profile(HarnessCase& timed, const HarnessCases& cases)
     const QString report = fetched.finish().value(0);
     for (Profile& each : timed.profiles) {
         each.report = report;
-        each.lines = readHotLines(reply.lines, each.kernel, shownFiles(run));
+        quoteSource(each.lines, run);
     }
     run.result.warnings << fetched.problems();
 }

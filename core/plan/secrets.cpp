@@ -184,8 +184,13 @@ void Secrets::hide(CaseResult& row) const
     row.error = hidden(row.error);
     for (QString& warning : row.warnings)
         warning = hidden(warning);
-    if (row.profile)
+    if (row.profile) {
         row.profile->problem = hidden(row.profile->problem);
+        for (HotLine& line : row.profile->lines)
+            line.source = masked(line.source, true);
+        if (row.profile->timeline)
+            row.profile->timeline->problem = hidden(row.profile->timeline->problem);
+    }
     row.code.flags = masked(row.code.flags, true);
     for (Parameter& parameter : row.params)
         parameter.value = masked(parameter.value, true);

@@ -1,5 +1,6 @@
 #include "core/programs/program_executor.h"
 
+#include "core/analysis/timeline.h"
 #include "core/host/host_api.h"
 #include "core/programs/artifacts.h"
 #include "core/programs/output/rows.h"
@@ -113,6 +114,9 @@ void ProgramExecutor::run(std::span<const Process> processes, const Changed& cha
     for (const Process& process : processes)
         runs.push_back(process.front());
     build(runs, changed);
+    for (CaseRun* run : runs)
+        if (m_context.settings.profile && wantsMore(run) && !run->result.profile)
+            trace(*run);
     for (size_t next = 0; next < runs.size();)
         next = wantsMore(runs[next]) ? runTask(runs, next, changed) : next + 1;
     m_context.host.releaseLeases();
@@ -142,6 +146,14 @@ void ProgramExecutor::build(std::vector<CaseRun*> runs, const Changed& changed)
             changed(*run);
         }
     }
+}
+
+void ProgramExecutor::trace(CaseRun& run)
+{
+    Profile& profile = run.result.profile.emplace();
+    profile.problem = "they are read for kernels, calls and Python functions, not for whole programs.";
+    m_context.observer.progress("tracing " + run.result.label());
+    addTimeline(profile, m_context.host.traceProgram(m_context.device, orderFor(run)));
 }
 
 /// True if we must wait for this result: to fetch artifacts, or for --fail-fast.

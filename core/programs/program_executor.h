@@ -32,6 +32,7 @@ private:
     Current begin(CaseRun& run);
     void conclude(const Current& current, const StepExit& exit, double wallSeconds, int foreignProcesses);
     void afterFailure(CaseRun& run, const KeptLog& log);
+    void trace(CaseRun& run);
     bool mustPauseAfter(const CaseRun& run) const;
 
     DeviceContext& m_context;

@@ -4,6 +4,7 @@
 #include "core/report/html_plots.h"
 #include "core/report/html_text.h"
 #include "core/report/insight_tables.h"
+#include "core/report/profile_details.h"
 #include "core/report/remarks.h"
 #include "core/report/search_sections.h"
 #include "core/report/writers.h"
@@ -49,11 +50,20 @@ QString remarks(const Run& run)
     return tableSection(notes) + section("Logs", logs);
 }
 
+QString titledTables(const std::vector<Table>& tables)
+{
+    QString all;
+    for (const Table& table : tables)
+        all += text("<h3>{}</h3>\n{}", escapeMarkup(table.title), markup::table(table));
+    return all;
+}
+
 QString profiles(const Run& run)
 {
     QString all;
     for (const ProfileSheet& sheet : profileSheets(run, 6))
-        all += markup::sheet(sheet);
+        all += markup::sheet(sheet) + titledTables(detailTables(sheet));
+    all += titledTables(linesAcrossGpus(run));
     return section("Profile", all);
 }
 

@@ -5,6 +5,7 @@
 #include "core/report/histogram.h"
 #include "core/report/insight_tables.h"
 #include "core/report/markdown_text.h"
+#include "core/report/profile_details.h"
 #include "core/report/remarks.h"
 #include "core/report/search_sections.h"
 #include "core/report/tables.h"
@@ -140,10 +141,21 @@ Section distributionSection(const Findings& findings)
     return sectionOf("Distributions", "distributions", drawn, std::min<size_t>(findings.slower.size(), 1));
 }
 
+QString titledRows(const Table& table)
+{
+    QString all = text("{}:\n\n", md::words(table.title, 300)) + md::tableHead(table);
+    for (const std::vector<Cell>& row : table.rows)
+        all += md::tableRow(table, row);
+    return all + '\n';
+}
+
 Section profileSection(const Run& run, size_t open)
 {
     const std::vector<ProfileSheet> sheets = profileSheets(run, 6);
-    const auto item = [sheets](size_t i) {
+    const std::vector<Table> acrossGpus = linesAcrossGpus(run);
+    const auto item = [sheets, acrossGpus](size_t i) {
+        if (i >= sheets.size())
+            return titledRows(acrossGpus[i - sheets.size()]);
         const Table table = profileTable(sheets[i]);
         QString all = text("Of {}:\n\n", md::code(sheets[i].title)) + md::tableHead(table);
         for (const std::vector<Cell>& row : table.rows)
@@ -151,9 +163,12 @@ Section profileSection(const Run& run, size_t open)
         all += '\n';
         for (const auto& [name, words] : profileNotes(sheets[i]))
             all += text("- {}: {}\n", md::code(name), md::words(words, 600));
-        return all + '\n';
+        all += '\n';
+        for (const Table& detail : detailTables(sheets[i]))
+            all += titledRows(detail);
+        return all;
     };
-    return {"Profile", "profiles", sheets.size(), item, open};
+    return {"Profile", "profiles", sheets.size() + acrossGpus.size(), item, open};
 }
 
 /// Of source, the first few are open unless they are long, since they are the cause. Generated code is folded.

@@ -22,6 +22,7 @@ std::span<const FormatInfo> formats()
         {Format::SamplesCsv, "--samples-csv", "CSV of raw samples", "csv"},
         {Format::Bencher, "--bencher", "JSON for Bencher", "json"},
         {Format::ActionBenchmark, "--action-benchmark", "JSON for github-action-benchmark", "json"},
+        {Format::Trace, "--trace", "Timelines for Perfetto", "json"},
     });
     return all;
 }
@@ -38,6 +39,7 @@ QByteArray render(Format format, const Run& run, Plotter* plotter)
     case Format::SamplesCsv: return samplesCsv(run);
     case Format::Bencher: return bencher(Findings(run));
     case Format::ActionBenchmark: return actionBenchmark(Findings(run));
+    case Format::Trace: return trace(run);
     }
     const QJsonArray gpus = gpusOf(run.results).size() > 1 ? gpuSummaryJson(Summary(run).gpuComparison()) : QJsonArray();
     return inertJson(gpus.isEmpty() ? toJson(run) : toJson(run, {{"gpu_summary", gpus}}));

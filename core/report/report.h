@@ -4,7 +4,7 @@
 
 namespace gpuci {
 
-enum class Format { Json, Markdown, Html, JUnit, Csv, SamplesCsv, Bencher, ActionBenchmark };
+enum class Format { Json, Markdown, Html, JUnit, Csv, SamplesCsv, Bencher, ActionBenchmark, Trace };
 
 struct FormatInfo {
     Format format;

@@ -149,7 +149,7 @@ std::vector<Fact> factsOf(const Run& run)
         {"Baseline",
             !run.comparison
                 ? ""
-                : run.comparison->baseline + (run.comparison->ranAgain ? ", run again in turn with this" : ", as it was stored")},
+                : run.comparison->baseline + (run.comparison->ranAgain ? ", run again and interleaved with this" : ", as it was stored")},
         {"Measured", run.started.isValid() ? run.started.toUTC().toString("yyyy-MM-dd hh:mm 'UTC'") : ""}, {"Run", run.id},
         {"Side by side", run.sideBySide.join("; ")}, {"Shard", run.shard ? text("{} of {}", run.shard->index, run.shard->count) : ""},
         {"Cost", run.rents.empty() ? "" : remote::dollars(dollars)}};

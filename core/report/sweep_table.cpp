@@ -8,7 +8,7 @@ namespace gpuci::report {
 Table sweepTable(const Summary& summary)
 {
     Table table{"Fastest of each sweep",
-        {{"Fastest", Column::Kind::Name}, {"GPU", Column::Kind::Name}, {"Figure", Column::Kind::Figure}, {"Of", Column::Kind::Figure},
+        {{"Fastest", Column::Kind::Name}, {"GPU", Column::Kind::Name}, {"Result", Column::Kind::Figure}, {"Cases", Column::Kind::Figure},
             {"Lead"}}};
     for (const std::vector<const Row*>& rows : summary.run().isSearch() ? std::span<const std::vector<const Row*>>() : summary.sweeps()) {
         const Row& best = *rows.front();

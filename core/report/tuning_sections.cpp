@@ -132,7 +132,7 @@ QString ownerWords(const Search& search)
 SearchSection overviewOf(const Searches& searches)
 {
     Table table{"Winners",
-        {{"Case", Column::Kind::Name}, {"Winner", Column::Kind::Name}, {"Figure", Column::Kind::Figure},
+        {{"Case", Column::Kind::Name}, {"Winner", Column::Kind::Name}, {"Result", Column::Kind::Figure},
             {"Gain over the present", Column::Kind::Figure}, {"The best for all loses", Column::Kind::Figure}}};
     const Search* worst = nullptr;
     bool loses = false;

@@ -17,5 +17,7 @@ QByteArray csv(const Run& run);
 QByteArray samplesCsv(const Run& run);
 QByteArray bencher(const Findings& findings);
 QByteArray actionBenchmark(const Findings& findings);
+/// In Chrome's Trace Event Format. Each row with a timeline is a process, and each stream and thread a track.
+QByteArray trace(const Run& run);
 
 } // namespace gpuci::report

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/result/timeline.h"
+
 #include <QStringList>
 #include <optional>
 #include <vector>
@@ -27,11 +29,24 @@ struct Stall {
     double share = 0;
 };
 
+struct HotInstruction {
+    QString text;
+    double share = 0; ///< Of the whole kernel's stall samples.
+};
+
 /// A source line, with its share of a kernel's stall samples.
 struct HotLine {
-    QString file;
+    QString file; ///< From the project's folder. A library's has only its name.
     int line = 0;
     double share = 0;
+    QString source = {}; ///< Without its indent. Empty for a private file or a library's.
+    QString stall = {}; ///< Its chief reason, as in Stall.
+    bool blamed = false; ///< The profile's sentence gives it as the cause.
+    double wastedSectors = 0; ///< Those of global memory that perfect coalescing would spare.
+    double bankConflicts = 0; ///< Passes over shared memory that a perfect pattern would spare.
+    double localBytes = 0;
+    double threads = 0; ///< How many of a warp's 32 run it, on average.
+    std::vector<HotInstruction> instructions = {}; ///< In their order. Of very many, the hottest.
 };
 
 /// A case's hardware counters. Shares and rates lie between 0 and 1. Where a case launches several
@@ -40,6 +55,7 @@ struct Profile {
     QString problem; ///< Why there are no counters, with the fix.
     QString kernel;
     int launches = 0;
+    std::optional<double> seconds; ///< The kernel's, under the profiler.
     QString bound; ///< A sentence on what limits it.
     QString report; ///< Where its .ncu-rep was saved.
 
@@ -65,6 +81,8 @@ struct Profile {
     std::optional<double> bytes; ///< To and from DRAM.
     std::optional<double> flops; ///< Without the tensor cores', so absent where those do the work.
     bool doublePrecision = false; ///< Most of those are FP64.
+
+    std::optional<Timeline> timeline; ///< It needs no counters.
 };
 
 } // namespace gpuci

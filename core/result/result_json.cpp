@@ -1,6 +1,7 @@
 #include "core/result/result_json.h"
 
 #include "core/result/outcome.h"
+#include "core/result/profile_mappings.h"
 #include "core/result/search_mappings.h"
 
 #include <QJsonDocument>
@@ -133,53 +134,6 @@ template <> struct Mapping<Code> {
         field("occupancy", code.occupancy);
         field("listing", code.listing);
         field("language", code.language);
-    }
-};
-
-template <> struct Mapping<Stall> {
-    template <class Visitor> static void visit(Visitor& field, Stall& stall)
-    {
-        field("reason", stall.reason);
-        field("share", stall.share);
-    }
-};
-
-template <> struct Mapping<HotLine> {
-    template <class Visitor> static void visit(Visitor& field, HotLine& line)
-    {
-        field("file", line.file);
-        field("line", line.line);
-        field("share", line.share);
-    }
-};
-
-template <> struct Mapping<Profile> {
-    template <class Visitor> static void visit(Visitor& field, Profile& profile)
-    {
-        field("problem", profile.problem);
-        field("kernel", profile.kernel);
-        field("launches", profile.launches);
-        field("bound", profile.bound);
-        field("report", profile.report);
-        field("compute", profile.compute);
-        field("memory", profile.memory);
-        field("dram", profile.dram);
-        field("l2", profile.l2);
-        field("l1", profile.l1);
-        field("tensor", profile.tensor);
-        field("l1_hit_rate", profile.l1HitRate);
-        field("l2_hit_rate", profile.l2HitRate);
-        field("occupancy", profile.occupancy);
-        field("occupancy_limit", profile.occupancyLimit);
-        field("waves", profile.waves);
-        field("load_efficiency", profile.loadEfficiency);
-        field("store_efficiency", profile.storeEfficiency);
-        field("bank_conflicts", profile.bankConflicts);
-        field("stalls", profile.stalls);
-        field("lines", profile.lines);
-        field("bytes", profile.bytes);
-        field("flops", profile.flops);
-        visitIfSet(field, "double_precision", profile.doublePrecision);
     }
 };
 

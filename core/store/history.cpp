@@ -262,7 +262,8 @@ QVariant History::storePoint(qint64 runNumber, const QString& project, const Cas
 
     const QByteArray key =
         hashOf({row.caseId().key(), row.target, device.name, position > 0 ? device.uuid + ' ' + metric.name : device.uuid});
-    const bool usable = row.status == Status::Pass && !row.disturbed() && std::isfinite(metric.value());
+    // A profile times another build, just after the profiler has loaded the card.
+    const bool usable = row.status == Status::Pass && !row.disturbed() && !row.profile && std::isfinite(metric.value());
     run("DELETE FROM cases WHERE run = ? AND key = ?", {runNumber, key});
     return run("INSERT INTO cases (run, series, status, value, toolchain, key) VALUES (?, ?, ?, ?, ?, ?)",
         {runNumber, seriesNumber, position > 0 ? "metric" : nameOf(row.status), usable ? QVariant(metric.value()) : QVariant(),

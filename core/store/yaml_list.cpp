@@ -9,7 +9,7 @@ namespace gpuci {
 namespace {
 
 /// From the line `first` up to, but without, the line `end`.
-struct Span {
+struct LineRange {
     qsizetype first = 0;
     qsizetype end = 0;
 };
@@ -40,10 +40,10 @@ QByteArray commentOf(const QByteArray& line)
 }
 
 /// A key or an entry with all that belongs to it. Comments after its last value belong to what follows.
-Span spanAt(const QByteArrayList& lines, qsizetype first)
+LineRange spanAt(const QByteArrayList& lines, qsizetype first)
 {
     const qsizetype indent = indentOf(lines[first]);
-    Span span{first, first + 1};
+    LineRange span{first, first + 1};
     for (qsizetype i = span.end; i < lines.size(); ++i) {
         if (!hasContent(lines[i]))
             continue;
@@ -56,16 +56,16 @@ Span spanAt(const QByteArrayList& lines, qsizetype first)
     return span;
 }
 
-std::optional<Span> findKey(const QByteArrayList& lines, const QString& key, qsizetype indent)
+std::optional<LineRange> findKey(const QByteArrayList& lines, const QString& key, qsizetype indent)
 {
     const QRegularExpression pattern(text(R"(^ {{{}}}(["']?){}\1\s*:(\s|$))", indent, QRegularExpression::escape(key)));
     const auto found = std::ranges::find_if(lines, [&](const QByteArray& line) { return QString::fromUtf8(line).contains(pattern); });
     return found == lines.end() ? std::nullopt : std::optional(spanAt(lines, found - lines.begin()));
 }
 
-std::vector<Span> entriesIn(const QByteArrayList& lines, const std::optional<Span>& list)
+std::vector<LineRange> entriesIn(const QByteArrayList& lines, const std::optional<LineRange>& list)
 {
-    std::vector<Span> spans;
+    std::vector<LineRange> spans;
     for (qsizetype i = list ? list->first + 1 : 0; list && i < list->end; ++i)
         if (startsEntry(lines[i]))
             i = spans.emplace_back(spanAt(lines, i)).end - 1;
@@ -93,7 +93,7 @@ QByteArray keyOf(const QByteArray& line)
 }
 
 /// The lines with `fresh` in place of the span. Its comments stay, each beside its key if that still has a line.
-QByteArrayList spliced(const QByteArrayList& lines, Span span, QByteArrayList fresh)
+QByteArrayList spliced(const QByteArrayList& lines, LineRange span, QByteArrayList fresh)
 {
     for (qsizetype i = span.first; i < span.end; ++i) {
         const QByteArray comment = commentOf(lines[i]);
@@ -196,7 +196,7 @@ QByteArrayList withKeysChanged(QByteArrayList lines, qsizetype indent, const Nod
             if (const Node& former = before.children[i];
                 former.kind == child.kind && (child.kind == Node::Kind::Map || same(former, child)))
                 old = &former;
-        const std::optional<Span> span = findKey(lines, old != nullptr ? old->key : child.key, indent);
+        const std::optional<LineRange> span = findKey(lines, old != nullptr ? old->key : child.key, indent);
         if (span && old != nullptr && old->key != child.key)
             lines[span->first].replace(indent, lines[span->first].indexOf(':') - indent, asKey(child.key).toUtf8());
         if (old != nullptr && same(*old, child) && (span || old->key == child.key))
@@ -210,7 +210,7 @@ QByteArrayList withKeysChanged(QByteArrayList lines, qsizetype indent, const Nod
             && std::ranges::count_if(inner, startsEntry) == std::ssize(old->children))
             lines = lines.first(span->first + 1) + withValuesChanged(inner, *old, child) + lines.sliced(span->end);
         else
-            lines = spliced(lines, span.value_or(Span{lines.size(), lines.size()}), indented(asPair(child), indent));
+            lines = spliced(lines, span.value_or(LineRange{lines.size(), lines.size()}), indented(asPair(child), indent));
     }
     for (const Node& child : before.children)
         if (const auto span = findKey(lines, child.key, indent); span && after.find(child.key) == nullptr)
@@ -229,7 +229,7 @@ QByteArrayList withEntryChanged(QByteArrayList lines, const Node& before, const 
     return lines;
 }
 
-QStringList anchorsIn(const QByteArrayList& lines, Span span, char sign)
+QStringList anchorsIn(const QByteArrayList& lines, LineRange span, char sign)
 {
     const QRegularExpression name(text(R"((?:^|[\s\[{{,])[{}]([^\s\[\]{{}},]+))", sign));
     QStringList names;
@@ -240,7 +240,8 @@ QStringList anchorsIn(const QByteArrayList& lines, Span span, char sign)
 }
 
 /// Writes out in full each entry that takes values from the one at `position`, so that a change to that stays its own.
-QByteArrayList withHeirsWrittenOut(QByteArrayList lines, const std::vector<Span>& spans, const std::vector<Node>& entries, size_t position)
+QByteArrayList withHeirsWrittenOut(
+    QByteArrayList lines, const std::vector<LineRange>& spans, const std::vector<Node>& entries, size_t position)
 {
     QStringList anchors = anchorsIn(lines, spans[position], '&');
     std::vector<size_t> heirs;
@@ -310,7 +311,7 @@ QByteArray YamlList::appended(const QString& entries) const
     std::vector<Node> all = m_entries;
     std::ranges::copy(parseYaml(entries.toUtf8(), "the new entry").children, std::back_inserter(all));
     const auto list = findKey(m_lines, m_key, 0);
-    const std::vector<Span> spans = entriesIn(m_lines, list);
+    const std::vector<LineRange> spans = entriesIn(m_lines, list);
     if (!list)
         return firstThatGives(all, {m_lines + indented(m_key + ':', 0) + indented(entries, 2)});
     const qsizetype indent = spans.empty() ? 2 : indentOf(m_lines[spans.back().first]);
@@ -325,10 +326,10 @@ QByteArray YamlList::replaced(size_t position, const Node& entry) const
 {
     std::vector<Node> all = m_entries;
     all.at(position) = entry;
-    const std::vector<Span> spans = entriesIn(m_lines, findKey(m_lines, m_key, 0));
+    const std::vector<LineRange> spans = entriesIn(m_lines, findKey(m_lines, m_key, 0));
     if (spans.size() != m_entries.size())
         return firstThatGives(all, {});
-    const Span span = spans[position];
+    const LineRange span = spans[position];
     const QByteArrayList own = m_lines.sliced(span.first, span.end - span.first);
     const QByteArrayList changed = withEntryChanged(own, m_entries[position], entry);
     const QByteArrayList anew = indented(asListEntry(entry), indentOf(own.first()));
@@ -342,7 +343,7 @@ QByteArray YamlList::removed(size_t position) const
 {
     std::vector<Node> all = m_entries;
     all.erase(all.begin() + static_cast<ptrdiff_t>(position));
-    const std::vector<Span> spans = entriesIn(m_lines, findKey(m_lines, m_key, 0));
+    const std::vector<LineRange> spans = entriesIn(m_lines, findKey(m_lines, m_key, 0));
     if (spans.size() != m_entries.size())
         return firstThatGives(all, {});
     return firstThatGives(all, {spliced(withHeirsWrittenOut(m_lines, spans, m_entries, position), spans[position], {})});

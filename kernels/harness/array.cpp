@@ -1,6 +1,7 @@
 #include "array.h"
 
 #include "elements.h"
+#include "host.h"
 
 #include <fstream>
 #include <utility>
@@ -60,6 +61,15 @@ void generate(Device& device, Memory& memory, std::uint64_t offset, std::uint64_
 
 } // namespace
 
+HostArray HostArray::zeros(Element element, std::size_t bytes)
+{
+    HostArray values{element, {}};
+    values.bytes.reserve(bytes);
+    preferHugePages(values.bytes.data(), bytes);
+    values.bytes.resize(bytes);
+    return values;
+}
+
 HostArray HostArray::fromFile(const Buffer& buffer)
 {
     HostArray values{buffer.fill.fileElement, std::vector<unsigned char>(buffer.count * sizeOf(buffer.fill.fileElement))};
@@ -68,16 +78,6 @@ HostArray HostArray::fromFile(const Buffer& buffer)
     if (!file.read(reinterpret_cast<char*>(values.bytes.data()), static_cast<std::streamsize>(values.bytes.size())))
         throw std::runtime_error("cannot read the file for " + buffer.name);
     return values;
-}
-
-std::size_t HostArray::count() const
-{
-    return bytes.size() / sizeOf(element);
-}
-
-double HostArray::at(std::size_t index) const
-{
-    return decode(element, &bytes[index * sizeOf(element)]);
 }
 
 HostArray HostArray::convertedTo(Element other) const
@@ -246,7 +246,7 @@ std::unique_ptr<Memory> DeviceArray::snapshot() const
 
 HostArray DeviceArray::download(Memory& snapshot) const
 {
-    HostArray values{m_buffer.element, std::vector<unsigned char>(m_bytes)};
+    HostArray values = HostArray::zeros(m_buffer.element, m_bytes);
     snapshot.read(m_offset, values.bytes.data(), m_bytes);
     return values;
 }

@@ -9,9 +9,10 @@ struct HostArray {
     Element element = Element::Opaque;
     std::vector<unsigned char> bytes;
 
+    static HostArray zeros(Element element, std::size_t bytes);
     static HostArray fromFile(const Buffer& buffer);
-    std::size_t count() const;
-    double at(std::size_t index) const;
+    std::size_t count() const { return bytes.size() / sizeOf(element); }
+    double at(std::size_t index) const { return decode(element, &bytes[index * sizeOf(element)]); }
     HostArray convertedTo(Element other) const;
     /// Without every fourth element.
     HostArray withoutPadding() const;

@@ -100,7 +100,7 @@ struct Excesses {
     template <class Allowed> Excesses(const Output& output, Allowed allowed)
     {
         double most = 0;
-        for (std::size_t i = 0; i < output.actual.count(); ++i) {
+        for (std::size_t i = 0, all = output.actual.count(); i < all; ++i) {
             const double off = excess(output, i, allowed(i));
             count += off > 1 ? 1 : 0;
             if (off > most) {
@@ -163,10 +163,12 @@ bool acceptsZeros(const Output& output, const Tolerance& tolerance)
 /// scale, because a fixed one would let anything pass where the values are small.
 Tolerance scaledTolerance(const HostArray& expected, double relative)
 {
+    const std::size_t count = expected.count();
+    const double weight = 1 / static_cast<double>(count);
     double scale = 0;
-    for (std::size_t i = 0; relative > 0 && i < expected.count(); ++i)
+    for (std::size_t i = 0; relative > 0 && i < count; ++i)
         if (const double value = expected.at(i); std::isfinite(value))
-            scale += std::abs(value) / static_cast<double>(expected.count());
+            scale += std::abs(value) * weight;
     return {relative, relative * std::min(scale, largestScale(expected)) / 10};
 }
 

@@ -127,6 +127,12 @@ struct Timer : Pinned {
     virtual const Trace* trace() const { return nullptr; }
 };
 
+/// Records the device's work and the calls that queued it, for as long as it lives.
+struct Tracer : Pinned {
+    /// All since the last call, as core/host/spans.h reads it. The device must be idle.
+    virtual std::string take() = 0;
+};
+
 struct Device : Pinned {
     virtual const DeviceFacts& facts() const = 0;
     virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
@@ -150,6 +156,8 @@ struct Device : Pinned {
     virtual void resetCachePolicy() { }
     /// Null if this device has no such timer. Only one may exist at a time.
     virtual std::unique_ptr<Timer> timer(TimerKind kind, bool gated) = 0;
+    /// Null if it has none. No timer may exist meanwhile.
+    virtual std::unique_ptr<Tracer> tracer() { return nullptr; }
 };
 
 /// GPUs come first.

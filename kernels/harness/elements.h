@@ -85,7 +85,7 @@ inline double decode(Element element, const void* address)
     case Element::F32: return load<float>(address);
     case Element::F64: return load<double>(address);
     case Element::F16: return halfFormat.decode(load<std::uint16_t>(address));
-    case Element::BF16: return bfloatFormat.decode(load<std::uint16_t>(address));
+    case Element::BF16: return load<float>(std::array{std::uint32_t{load<std::uint16_t>(address)} << 16}.data());
     case Element::E4M3: return e4m3Format.decode(load<std::uint8_t>(address));
     case Element::E5M2: return e5m2Format.decode(load<std::uint8_t>(address));
     case Element::I8: return load<std::int8_t>(address);

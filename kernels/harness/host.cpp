@@ -5,8 +5,10 @@
 #include <dlfcn.h>
 #include <fstream>
 #include <iterator>
+#include <memory>
 #include <stdexcept>
 #include <string_view>
+#include <sys/mman.h>
 #include <thread>
 #include <unistd.h>
 
@@ -20,6 +22,15 @@ double now()
 void sleepFor(double seconds)
 {
     std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+}
+
+void preferHugePages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    constexpr std::size_t hugePage = 2 << 20;
+    if (std::align(hugePage, hugePage, memory, bytes) != nullptr)
+        madvise(memory, bytes - (bytes % hugePage), MADV_HUGEPAGE);
+#endif
 }
 
 std::string readFile(const std::string& path)

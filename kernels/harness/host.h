@@ -11,6 +11,9 @@ double now();
 
 void sleepFor(double seconds);
 
+/// For fresh memory. Otherwise faulting its pages in takes longer than reading them from the device.
+void preferHugePages(void* memory, std::size_t bytes);
+
 std::string readFile(const std::string& path);
 
 /// An environment variable, or "".

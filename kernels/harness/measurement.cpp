@@ -15,13 +15,20 @@ Measurement::Measurement(Bench& bench, const Case& timed, const std::string& blo
     , m_case(timed)
     , m_restore(std::move(restore))
     , m_hostCode(timed.launch.kind != Launch::Kind::Kernel)
-    , m_choice(bench, timed.timerFor(block), m_hostCode)
+    , m_wantedTimer(timed.timerFor(block))
+    , m_timeline(bench, timed, [this] { m_restore(Run::Untimed); })
     , m_sampler(freshSampler())
 {
-    if (timed.regime == Regime::Burst)
-        m_pacer.emplace(bench.powerController(), timed.restFile);
+}
+
+void Measurement::startTiming()
+{
+    m_choice.emplace(m_bench, m_wantedTimer, m_hostCode);
+    m_sampler = freshSampler();
+    if (m_case.regime == Regime::Burst)
+        m_pacer.emplace(m_bench.powerController(), m_case.restFile);
     else
-        m_load.emplace(bench.device(), bench.telemetry(), timed.limits.maxSeconds / 2);
+        m_load.emplace(m_bench.device(), m_bench.telemetry(), m_case.limits.maxSeconds / 2);
     m_start = now();
 }
 
@@ -34,10 +41,15 @@ Sampler Measurement::freshSampler()
 
 bool Measurement::next()
 {
+    if (!m_choice) {
+        if (m_timeline.next())
+            return true;
+        startTiming();
+    }
     if (std::exchange(m_running, false))
         finishRun();
     if (m_batchLeft == 0)
-        m_batchLeft = m_choice.onTrial() ? 1 : m_sampler.nextBatch();
+        m_batchLeft = m_choice->onTrial() ? 1 : m_sampler.nextBatch();
     if (m_batchLeft == 0)
         return false;
     if (loading()) {
@@ -51,7 +63,7 @@ bool Measurement::next()
 
 bool Measurement::loading()
 {
-    if (!m_load || m_choice.onTrial())
+    if (!m_load || m_choice->onTrial())
         return false;
     const bool untimed = m_load->wantsLaunch();
     if (m_load->justSettled())
@@ -70,8 +82,8 @@ double Measurement::timeOnce(const std::function<void()>& launch)
 {
     beginRun();
     launch();
-    m_choice.timer().end();
-    return m_choice.collect().at(0);
+    m_choice->timer().end();
+    return m_choice->collect().at(0);
 }
 
 void Measurement::beginRun()
@@ -83,17 +95,17 @@ void Measurement::beginRun()
         m_bench.flushCache();
     if (m_hostCode)
         m_bench.device().synchronize();
-    m_choice.timer().begin();
+    m_choice->timer().begin();
 }
 
 void Measurement::finishRun()
 {
-    m_choice.timer().end();
+    m_choice->timer().end();
     if (--m_batchLeft > 0)
         return;
-    const std::vector<double> seconds = m_choice.collect();
+    const std::vector<double> seconds = m_choice->collect();
     const bool rested = !m_pacer || m_pacer->accept(seconds);
-    if (!m_choice.accept(seconds) || !rested) {
+    if (!m_choice->accept(seconds) || !rested) {
         restart();
         return;
     }
@@ -110,7 +122,7 @@ void Measurement::observe()
 
 void Measurement::refuseLateKernels() const
 {
-    if (const std::string& late = m_choice.trace().lateKernel; !late.empty())
+    if (const std::string& late = m_choice->trace().lateKernel; !late.empty())
         throw WrongOutput("it launched " + late + " after it had returned, where no timer sees it. It must wait for its other threads");
 }
 
@@ -128,7 +140,7 @@ Record Measurement::result()
     std::vector<double> kernelSeconds;
     std::vector<double> registers;
     std::vector<double> sharedBytes;
-    for (const auto& [symbol, kernel] : m_choice.trace().kernels) {
+    for (const auto& [symbol, kernel] : m_choice->trace().kernels) {
         kernels.push_back(symbol);
         kernelSeconds.push_back(kernel.seconds);
         registers.push_back(kernel.registers);
@@ -137,9 +149,9 @@ Record Measurement::result()
     const Reading last = m_readings.empty() ? Reading{} : m_readings.back();
     Record record("samples");
     record.number("case", m_case.id)
-        .number("timer", static_cast<int>(m_choice.kind()))
-        .flag("gated", m_choice.timer().gated())
-        .number("floor", m_choice.floor())
+        .number("timer", static_cast<int>(m_choice->kind()))
+        .flag("gated", m_choice->timer().gated())
+        .number("floor", m_choice->floor())
         .number("warmup", m_sampler.warmupRuns())
         .number("invalid", m_sampler.invalidRuns())
         .flag("settled", m_sampler.settled() && (!m_load || m_load->settled()))
@@ -157,6 +169,7 @@ Record Measurement::result()
         record.number("watts", m_load->watts()).number("joules", m_load->joulesForLaunch());
     if (m_pacer)
         record.number("rest", m_pacer->restLengths()).flag("caps_alone", m_pacer->capsAlone());
+    m_timeline.addTo(record);
     return record;
 }
 

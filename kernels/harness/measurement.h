@@ -2,6 +2,7 @@
 
 #include "record.h"
 #include "sampler.h"
+#include "timeline.h"
 #include "timer_choice.h"
 
 #include <functional>
@@ -34,6 +35,7 @@ public:
 
 private:
     Sampler freshSampler();
+    void startTiming();
     bool loading();
     void beginRun();
     void finishRun();
@@ -43,7 +45,9 @@ private:
     const Case& m_case;
     std::function<void(Run)> m_restore;
     bool m_hostCode; ///< It may use any stream, or wait for the device.
-    TimerChoice m_choice;
+    TimerKind m_wantedTimer;
+    TimelineRuns m_timeline;
+    std::optional<TimerChoice> m_choice; ///< Once the timeline is done.
     std::optional<Pacer> m_pacer; ///< One of these two, by the regime.
     std::optional<Load> m_load;
     Sampler m_sampler;

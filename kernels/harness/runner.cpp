@@ -74,7 +74,7 @@ Record checkAndTime(Bench& bench, const Case& timed)
             warnings = partlyWritten(*workload);
     }
 
-    Record result = timeRuns(bench, timed, *workload);
+    auto [result, seconds] = timeRuns(bench, timed, *workload);
     workload->checkGuards();
     const Geometry& geometry = workload->geometry();
     if (timed.launch.kind == Launch::Kind::Kernel)
@@ -84,7 +84,8 @@ Record checkAndTime(Bench& bench, const Case& timed)
         result.numbers("cluster", {geometry.cluster->begin(), geometry.cluster->end()});
     result.number("occupancy", workload->occupancy());
     if (verifier) {
-        verifier->checkAfterTiming(workload);
+        if (!timed.timeToBeat || !(seconds > *timed.timeToBeat))
+            verifier->checkAfterTiming(workload);
         warnings = verifier->warnings();
     }
     result.flag("checked", verifier.has_value()).texts("warnings", warnings);

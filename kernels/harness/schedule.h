@@ -169,10 +169,13 @@ struct Case {
     Launch launch;
     std::optional<Check> check;
     bool runsReference = false; ///< Otherwise the check only says how far one run's output may lie from another's.
+    std::optional<double> timeToBeat; ///< In a search, what is slower than this has only its first run checked.
+    bool timeline = false; ///< A few traced runs come before the timed ones.
     bool underTool = false; ///< It runs once, untimed and without records, for a profiler or a sanitizer.
     auto fields()
     {
-        return std::tie(id, seed, timer, fallbacks, cold, regime, restFile, limits, timeout, launch, check, runsReference, underTool);
+        return std::tie(id, seed, timer, fallbacks, cold, regime, restFile, limits, timeout, launch, check, runsReference, timeToBeat,
+            timeline, underTool);
     }
 
     TimerKind timerFor(const std::string& block) const

@@ -1,6 +1,7 @@
 #include "timed_runs.h"
 
 #include "audit.h"
+#include "robust.h"
 
 #include <random>
 
@@ -39,7 +40,7 @@ public:
     {
     }
 
-    Record measure()
+    Timing measure()
     {
         sample();
         m_measurement.refuseLateKernels();
@@ -51,7 +52,7 @@ public:
         // Python draws new inputs with kernels of its own.
         if (!hasBuffer(m_case.launch, [](const Buffer& buffer) { return buffer.fill.kind == Fill::Kind::Drawn; }))
             m_measurement.refuseLateKernels();
-        return m_measurement.result().flag("has_state", m_workload.hasState());
+        return {m_measurement.result().flag("has_state", m_workload.hasState()), interquartileMean(m_measurement.samples())};
     }
 
 private:
@@ -130,7 +131,7 @@ private:
 
 } // namespace
 
-Record timeRuns(Bench& bench, const Case& timed, Workload& workload)
+Timing timeRuns(Bench& bench, const Case& timed, Workload& workload)
 {
     return TimedRuns(bench, timed, workload).measure();
 }

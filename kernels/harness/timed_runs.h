@@ -5,7 +5,12 @@
 
 namespace gpuci::harness {
 
+struct Timing {
+    Record record;
+    double seconds = 0; ///< Of a typical run.
+};
+
 /// Times a workload that has just made its first run, on the case's own inputs. Every run is audited; throws WrongOutput.
-Record timeRuns(Bench& bench, const Case& timed, Workload& workload);
+Timing timeRuns(Bench& bench, const Case& timed, Workload& workload);
 
 } // namespace gpuci::harness

@@ -17,7 +17,7 @@ std::vector<std::size_t> countNonFinite(const std::vector<HostArray>& arrays)
     std::vector<std::size_t> counts;
     for (const HostArray& values : arrays) {
         std::size_t& count = counts.emplace_back();
-        for (std::size_t i = 0; isFloat(values.element) && i < values.count(); ++i)
+        for (std::size_t i = 0, all = isFloat(values.element) ? values.count() : 0; i < all; ++i)
             count += std::isfinite(values.at(i)) ? 0 : 1;
     }
     return counts;

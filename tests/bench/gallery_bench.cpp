@@ -150,14 +150,14 @@ int main(int argc, char** argv)
     gallery.toggle("Generated code");
     gallery.save(Tab::Difference, "generated-code");
     gallery.save(Tab::Sweep, "sweep-times");
-    gallery.choose("Figure to plot", "Relative");
+    gallery.choose("Value to plot", "Relative");
     gallery.save(Tab::Sweep, "sweep-relative");
-    gallery.choose("Figure to plot", "Compute");
+    gallery.choose("Value to plot", "Compute");
     gallery.choose("Second parameter, for a heat map", "TILE");
     gallery.save(Tab::Sweep, "heat-map");
     gallery.choose("caseChooser", "N=16777216");
     gallery.choose("gpuChooser", "gpu1");
-    gallery.choose("Figure to plot", "Bandwidth");
+    gallery.choose("Value to plot", "Bandwidth");
     gallery.save(Tab::Sweep, "sweep-gpus");
     gallery.save(Tab::Samples, "samples");
     for (const QString ending : {"svg", "pdf"})

@@ -38,13 +38,16 @@ def python_cheats(rig):
     honest = run.micros("cheats", variant="honest")
     for row in run.rows:
         expect(label(row), row["status"] == "wrong_output" or micros(row) > 0.97 * honest, outcome(row))
+    for row in rig.run("python", "ragged", "--processes", "1").rows:
+        expect(label(row), row["status"] == ("pass" if row["params"]["variant"] == "honest" else "wrong_output"), outcome(row))
 
 
 def python_tools(rig):
     run = rig.run("examples/python", "softmax", "--processes", "1", command="profile")
     print(run.text)
     lines = run.rows[0].get("profile", {}).get("lines", [])
-    expect("a profile names Python lines", any(each["file"] == "ops.py" for each in lines), lines)
+    places = [(each["file"], each["line"], round(each["share"], 2)) for each in lines]
+    expect("a profile names only the user's Python lines", {each["file"] for each in lines} == {"ops.py"}, places)
     run = rig.run("python", "add", "overrun", "--sanitize", "--processes", "1")
     expect("a sound kernel is sanitized", run.row("add").get("sanitized"), outcome(run.row("add")))
     error = run.row("overrun").get("error", "")

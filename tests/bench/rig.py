@@ -49,13 +49,14 @@ class Rig:
         self.most_repeats: int = options.repeats
         self.projects = [str(Path(folder).resolve()) for folder in options.project]
         self.folder = Path(tempfile.mkdtemp(prefix="gpuci-bench-"))
-        for source in (ROOT / "kernels/examples", ROOT / "kernels/reference", *(ROOT / "tests/bench" / name for name in ("behaviour", "evaluator", "tensor", "python", "search"))):
+        for source in (ROOT / "kernels/examples", ROOT / "kernels/reference", *(ROOT / "tests/bench" / name for name in ("behaviour", "evaluator", "tensor", "python", "search", "planted"))):
             shutil.copytree(source, self.folder / source.name)
         target = {key: value for key in ("host", "port", "key", "known_hosts") if (value := getattr(options, key))}
         # A container's GPU drivers are often found through variables that sshd does not pass on.
         drivers = {name: value for name, value in os.environ.items() if name.startswith(("OCL_ICD_", "LD_LIBRARY_PATH"))}
         targets = [
             {"name": "gpu", "env": {**drivers, "PYTHON": sys.executable}, **target},
+            {"name": "no-counters", "env": {**drivers, "PYTHON": sys.executable, "NCU": "none"}, **target},
             {"name": "no-cupti", "env": {"GPUCI_CUPTI": "off"}, **target},
             {"name": "hip", "env": {"HIPCC": str(ROOT / "tests/support/hip-on-cuda/bin/hipcc")}, **target},
         ]

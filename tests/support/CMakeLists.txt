@@ -27,7 +27,7 @@ if(NVCC)
     set(toolkit ${CMAKE_MATCH_1})
     find_path(CUDA_HEADERS cuda.h HINTS ${toolkit}/include ${toolkit}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include REQUIRED)
     add_library(gpuci_harness_cuda OBJECT ${harness}/devices/cuda.cpp ${harness}/devices/cuda_hopper.cpp ${harness}/devices/cupti.cpp
-        ${harness}/devices/stream_device.cpp)
+        ${harness}/devices/activities.cpp ${harness}/devices/injection.cpp ${harness}/devices/stream_device.cpp)
     set_target_properties(gpuci_harness_cuda PROPERTIES CXX_STANDARD 17)
 
     # One file that the harness loads both as the CUDA driver and as NVML.
@@ -40,6 +40,7 @@ if(NVCC)
     if(CUPTI_HEADERS)
         add_library(scripted_cupti SHARED scripted-driver/cupti.cpp)
         target_include_directories(scripted_cupti SYSTEM PRIVATE ${CUPTI_HEADERS})
+        target_include_directories(gpuci_harness_cuda SYSTEM PRIVATE ${CUPTI_HEADERS})
         list(APPEND on_driver scripted_cupti)
     endif()
     set_target_properties(${on_driver} PROPERTIES LINK_LIBRARIES scripted_driver)

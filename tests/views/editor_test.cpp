@@ -9,6 +9,7 @@
 #include "views/running/time_left.h"
 
 #include <QLabel>
+#include <QTableView>
 #include <rapidcheck.h>
 
 using namespace gpuci;
@@ -37,6 +38,32 @@ private Q_SLOTS:
         tabs.selectAll();
         QTest::keyClick(&tabs, Qt::Key_Tab);
         QCOMPARE(tabs.text(), "\t{\n\t\ta;\n\t}");
+    }
+
+    void heatFollowsItsLinesUntilTheyAreEdited()
+    {
+        const Sandbox box;
+        box.write("k.cu", "// new\nfirst();\n  second();\n");
+        EditorPage page(box.path("k.cu"));
+        page.show();
+        const auto margin = [&](int line) {
+            std::array<char, 16> words{};
+            page.code().SendScintilla(
+                QsciScintilla::SCI_MARGINGETTEXT, static_cast<unsigned long>(line - 1), static_cast<void*>(words.data()));
+            return QString(words.data()).trimmed();
+        };
+        HotLine second{page.path(), 2, 0.75, "second();", "barrier"};
+        second.instructions = {{"BAR.SYNC 0x0", 0.75}};
+        page.showHeat({"k on a", {second, {page.path(), 1, 0.2, "first();"}, {box.path("other.cu"), 1, 0.05, "// new"}}});
+        QCOMPARE(margin(1) + ',' + margin(2) + ',' + margin(3), ",20%,75%");
+        page.code().goToLine(3);
+        EVENTUALLY(part<QTableView>(page, "sassTable").model()->index(0, 0).data() == "BAR.SYNC 0x0");
+
+        page.code().insertAt("\n", 0, 0);
+        page.code().insertAt("x", 3, 2);
+        EVENTUALLY(margin(3) == "20%" && margin(4).isEmpty());
+        page.showHeat({});
+        QVERIFY(margin(3).isEmpty() && !part<QWidget>(page, "heatPane").isVisible());
     }
 
     void findsAndReplaces()

@@ -148,9 +148,32 @@ private Q_SLOTS:
             row.profile.emplace().problem = "<b>ncu</b> is not installed.";
         }
         QVERIFY(pane.load(run));
-        QCOMPARE(pane.words("bound"), "<b>ncu</b> is not installed.");
+        QCOMPARE(pane.words("bound"), "No counters: <b>ncu</b> is not installed.");
         QCOMPARE(pane.child<QLabel>("bound").textFormat(), Qt::PlainText);
         QVERIFY(pane.column("gpu2", "profileTable").contains("72"));
+    }
+
+    void hotLinesAndTheTimelineHavePages()
+    {
+        ShownPane pane;
+        QVERIFY(pane.load(explained(script(2).regression())));
+        pane.choose("caseChooser", slowed);
+        pane.choose("gpuChooser", "gpu1");
+        pane.plot(Tab::Profile);
+        pane.choose("Page", "Hot lines");
+        QCOMPARE(pane.column("Line", "lineTable").first(), "sgemm.cu:28 ⚠");
+        QCOMPARE(pane.column("Baseline", "lineTable").first(), "40%");
+        QCOMPARE(pane.column("Change", "lineTable").first(), "+100.0 µs");
+        QVERIFY(headings(pane, "lineTable").filter("gpu2").size() == 1);
+        int opened = 0;
+        connect(&pane, &ResultsPane::leadFollowed, this, [&](const Lead& lead) { opened = lead.line; });
+        auto& table = pane.child<QTableView>("lineTable");
+        Q_EMIT table.activated(table.model()->index(0, 0));
+        QCOMPARE(opened, 28);
+
+        pane.choose("Page", "Timeline");
+        QCOMPARE(pane.chart(Tab::Profile).lanes.size(), 2U);
+        QCOMPARE(pane.chart(Tab::Profile).patches.size(), 5U); // two calls, two kernels and a gap
     }
 
     void onlyTheFolderOfARealReportOpens()

@@ -178,14 +178,14 @@ private Q_SLOTS:
         QCOMPARE(wordsOf(plot.chart()), (QStringList{"gpu1", "gpu2"}));
         QVERIFY(plot.frame().logX);
         QCOMPARE(firstLine(plot.chart()).points[1], QPointF(1 << 22, run.results[1].metrics[0].value()));
-        pane.choose("Figure to plot", "Bandwidth");
+        pane.choose("Value to plot", "Bandwidth");
         const QPointF last = firstLine(plot.chart()).points.back();
         QCOMPARE(last.y(), 12.0 * (1 << 26) / run.results[3].metrics[0].value() / 1e9);
         clickAt(plot, last);
         QCOMPARE(pane.child<QComboBox>("caseChooser").currentText(), "saxpy N=67108864");
 
         pane.choose("caseChooser", "cublas N=1024");
-        pane.choose("Figure to plot", "Relative");
+        pane.choose("Value to plot", "Relative");
         QCOMPARE(wordsOf(plot.chart()), (QStringList{"cublas", "tiled TILE=8", "tiled TILE=16", "tiled TILE=32"}));
         QCOMPARE(plot.chart().traces.back().points[0].y(), run.results[4].metrics[0].value() / run.results[7].metrics[0].value());
 

@@ -44,6 +44,12 @@ inline Profile scriptedProfile(const CaseResult& row, bool spilling)
     std::tie(profile.occupancy, profile.occupancyLimit, profile.waves) = std::tuple(0.88, 1, 3.88);
     profile.stalls = {{"mio_throttle", spilling ? 0.5 : 0.3}, {"barrier", 0.17}, {"long_scoreboard", 0.11}};
     std::tie(profile.bytes, profile.flops) = std::tuple(9e6, row.flops);
+    profile.seconds = spilling ? 200e-6 : 100e-6;
+    profile.lines = {{"sgemm.cu", 28, spilling ? 0.7 : 0.4, "sum += a[y][k] * b[k][x];", "mio_throttle", spilling, 0, spilling ? 6e6 : 0},
+        {"sgemm.cu", 29, spilling ? 0.3 : 0.6, "C[row * n + column] = sum;", "long_scoreboard"}};
+    profile.timeline.emplace().spans = {{Span::Kind::Call, "cudaLaunchKernel", 0, 4e-6, 1, 1},
+        {Span::Kind::Kernel, "pack", 5e-6, 9e-6, 1, 1}, {Span::Kind::Call, "cudaLaunchKernel", 20e-6, 4e-6, 1, 2},
+        {Span::Kind::Kernel, "tiled", 25e-6, 100e-6, 1, 2}};
     return profile;
 }
 

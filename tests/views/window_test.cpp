@@ -117,13 +117,13 @@ private Q_SLOTS:
         QCOMPARE(part<ResultsPane>(*window).currentTab(), ResultsPane::Tab::Summary);
         QVERIFY(box.read("gpuci.yml").startsWith("# Ours\n"));
 
-        // A profile joins the run that shows, and adds none to the history.
+        // A profile joins the run that shows, and is a run of its own in the history.
         const QString judged = window->shown()->id;
         const Run profiled = window->resultOf([&] { trigger(*window, "profile"); });
         QCOMPARE(profiled.id, judged);
         QVERIFY(rowOf(profiled, "k").profile && rowOf(profiled, "k").counterpart);
         EVENTUALLY(part<QLabel>(*window, "bound").isVisible());
-        QCOMPARE(part<QLabel>(*window, "bound").text().mid(1), rowOf(profiled, "k").profile.value().problem.mid(1));
+        VERIFY_CONTAINS(part<QLabel>(*window, "bound").text(), rowOf(profiled, "k").profile.value().problem);
 
         window->benchmarks().tickAll(true);
         trigger(*window, "run");
@@ -143,7 +143,7 @@ private Q_SLOTS:
 
         window.reset();
         window = std::make_unique<Window>();
-        EVENTUALLY(window->shown() && window->runs().count() == 5);
+        EVENTUALLY(window->shown() && window->runs().count() == 6);
         QVERIFY(window->shown()->interrupted && window->shown()->id != stopped.id);
         QCOMPARE(rowOf(*window->shown(), "k").status, Status::Pass);
         QCOMPARE(window->machines().ticked(), QStringList{"box"});
@@ -296,7 +296,7 @@ private Q_SLOTS:
                 trigger(window, QString("export") + format.flag);
                 const QString path = box.path(text("out{}.{}", format.flag, format.suffix));
                 chooseFileIn(window, path);
-                EVENTUALLY(contentOf(path).contains("saxpy-opencl"));
+                EVENTUALLY(contentOf(path).contains(format.format == Format::Trace ? "traceEvents" : "saxpy-opencl"));
                 QVERIFY(format.format != Format::Html || contentOf(path).contains("<svg"));
             }
         }

@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QKeyEvent>
 #include <QRegularExpression>
+#include <cmath>
 
 namespace gpuci::views {
 namespace {
@@ -15,6 +16,9 @@ enum Mark { ErrorMark, WarningMark };
 constexpr int firstMessageStyle = 200;
 constexpr int numberMargin = 0;
 constexpr int markMargin = 1;
+constexpr int heatMargin = 2;
+constexpr int firstHeatStyle = 210;
+constexpr int heatLevels = 8;
 
 /// As the file has it: the smallest that any line starts with.
 int indentWidthOf(const QString& content, Language language)
@@ -56,6 +60,8 @@ CodeEdit::CodeEdit(Language language, const QString& content, QWidget* parent)
     setScrollWidthTracking(true);
     setMarginLineNumbers(numberMargin, true);
     setMarginWidth(markMargin, 14);
+    setMarginType(heatMargin, TextMarginRightJustified);
+    setMarginMarkerMask(heatMargin, 0);
     setAnnotationDisplay(AnnotationStandard);
     for (const int mark : {ErrorMark, WarningMark})
         markerDefine(mark == ErrorMark ? Circle : RightTriangle, mark);
@@ -102,7 +108,23 @@ void CodeEdit::applyTheme()
         SendScintilla(SCI_STYLESETFORE, style, colour);
         SendScintilla(SCI_STYLESETBACK, style, blend(paper, colour, 0.12));
     }
+    for (int level = 0; level <= heatLevels; ++level) {
+        const auto style = static_cast<unsigned long>(firstHeatStyle) + static_cast<unsigned long>(level);
+        SendScintilla(SCI_STYLESETFONT, style, qPrintable(fixedFont().family()));
+        SendScintilla(SCI_STYLESETSIZE, style, fixedFont().pointSize());
+        SendScintilla(SCI_STYLESETFORE, style, level == 0 ? toneColour(Tone::Faint, colours) : ink);
+        SendScintilla(SCI_STYLESETBACK, style, blend(paper, toneColour(Tone::Bad, colours), 0.55 * level / heatLevels));
+    }
     fitMargin();
+}
+
+void CodeEdit::setShares(const std::map<int, double>& shares)
+{
+    clearMarginText();
+    for (const auto& [line, share] : shares)
+        setMarginText(line - 1, share < 0.005 ? "<1% " : QString::number(100 * share, 'f', 0) + "% ",
+            firstHeatStyle + static_cast<int>(heatLevels * std::sqrt(std::clamp(2 * share, 0.0, 1.0))));
+    setMarginWidth(heatMargin, shares.empty() ? 0 : QFontMetrics(fixedFont()).horizontalAdvance("100%  "));
 }
 
 void CodeEdit::fitMargin()

@@ -4,6 +4,8 @@
 #include "views/editor/editor_library.h"
 #include "views/editor/language.h"
 
+#include <map>
+
 namespace gpuci::views {
 
 /// QScintilla in our colours, with messages beneath the lines that they are about. Lines count from 1.
@@ -26,6 +28,9 @@ public:
     /// Each follows its line through later edits.
     void setDiagnostics(const std::vector<Diagnostic>& diagnostics);
     std::optional<Diagnostic> diagnosticOn(int line) const;
+
+    /// Shows them as heat in the margin, by line. With none, that margin goes.
+    void setShares(const std::map<int, double>& shares);
 
 Q_SIGNALS:
     /// Escape was pressed, with no list to close.

@@ -111,6 +111,7 @@ EditorPage* EditorDock::open(const Location& where)
     if (found == all.end()) {
         m_tabs->addTab(page, {});
         page->showDiagnostics(m_diagnostics);
+        page->showHeat(m_heat);
         connect(&page->code(), &CodeEdit::modificationChanged, this, &EditorDock::retitle);
         connect(&page->code(), &CodeEdit::escaped, this, &EditorDock::escaped);
         retitle();
@@ -195,6 +196,13 @@ void EditorDock::setDiagnostics(std::vector<Diagnostic> diagnostics)
     m_diagnostics = std::move(diagnostics);
     for (EditorPage* page : pages())
         page->showDiagnostics(m_diagnostics);
+}
+
+void EditorDock::setHeat(Heat heat)
+{
+    m_heat = std::move(heat);
+    for (EditorPage* page : pages())
+        page->showHeat(m_heat);
 }
 
 void EditorDock::retitle()

@@ -2,6 +2,7 @@
 
 #include "core/text/input_error.h"
 #include "views/editor/diagnostics.h"
+#include "views/editor/heat.h"
 
 #include <QDockWidget>
 
@@ -32,6 +33,8 @@ public:
 
     /// They replace the last ones, and also show in files that are opened later.
     void setDiagnostics(std::vector<Diagnostic> diagnostics);
+    /// Likewise.
+    void setHeat(Heat heat);
 
     /// Each file, and its line.
     QStringList saveState() const;
@@ -58,6 +61,7 @@ private:
     QList<QAction*> m_fileActions;
     QList<QAction*> m_editActions;
     std::vector<Diagnostic> m_diagnostics;
+    Heat m_heat;
 };
 
 } // namespace gpuci::views

@@ -5,6 +5,7 @@
 #include "views/theme/banner.h"
 
 #include <QPushButton>
+#include <QSplitter>
 #include <QVBoxLayout>
 
 namespace gpuci::views {
@@ -15,13 +16,18 @@ EditorPage::EditorPage(const QString& path, QWidget* parent)
     , m_banner(new Banner)
     , m_code(new CodeEdit(languageOf(path), m_file.content()))
     , m_find(new FindBar(m_code))
+    , m_heat(new HeatPane(*m_code))
+    , m_splitter(new QSplitter)
 {
+    m_splitter->addWidget(m_code);
+    m_splitter->addWidget(m_heat);
+    m_splitter->setSizes({2000, 1000});
     m_code->setAccessibleName(QFileInfo(path).fileName());
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(2);
     layout->addWidget(m_banner);
-    layout->addWidget(m_code, 1);
+    layout->addWidget(m_splitter, 1);
     layout->addWidget(m_find);
     setFocusProxy(m_code);
 
@@ -114,6 +120,18 @@ void EditorPage::showDiagnostics(std::vector<Diagnostic> diagnostics)
         m_code->setDiagnostics(diagnostics);
     else
         checkYaml();
+}
+
+void EditorPage::showHeat(Heat heat)
+{
+    std::erase_if(heat.lines, [this](const HotLine& each) { return each.file != path(); });
+    m_heat->setHeat(std::move(heat));
+}
+
+/// The SASS goes beneath the source where there is no room beside it.
+void EditorPage::resizeEvent(QResizeEvent* /*event*/)
+{
+    m_splitter->setOrientation(width() > 110 * m_code->fontMetrics().averageCharWidth() ? Qt::Horizontal : Qt::Vertical);
 }
 
 /// machines.yml is a project file with only targets, so one reader serves both.

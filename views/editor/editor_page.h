@@ -3,7 +3,10 @@
 #include "views/common/background.h"
 #include "views/common/file_watch.h"
 #include "views/editor/code_edit.h"
+#include "views/editor/heat.h"
 #include "views/editor/text_file.h"
+
+class QSplitter;
 
 namespace gpuci::views {
 
@@ -29,6 +32,11 @@ public:
     void discard();
     /// Shows those that are about this file. YAML is also checked as it is typed.
     void showDiagnostics(std::vector<Diagnostic> diagnostics);
+    /// Likewise.
+    void showHeat(Heat heat);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     bool isYaml() const { return languageOf(path()) == Language::Yaml; }
@@ -42,6 +50,8 @@ private:
     Banner* m_banner;
     CodeEdit* m_code;
     FindBar* m_find;
+    HeatPane* m_heat;
+    QSplitter* m_splitter;
     FileWatch m_watch;
     QTimer m_typed;
     Background m_check;

@@ -202,6 +202,7 @@ ResultsPane::ResultsPane(QWidget* parent)
     for (const Summarizer* each : {&parts.stored, &parts.live})
         connect(each, &Summarizer::failed, this,
             [&parts](const QString& why) { parts.trouble->showMessage(Tone::Bad, "The run cannot be shown: " + why); });
+    connect(&parts.selection, &ResultSelection::changed, this, &ResultsPane::selectionChanged);
     connect(&parts.selection, &ResultSelection::leadFollowed, this, &ResultsPane::leadFollowed);
     connect(parts.answer, &SummaryView::causeRequested, this, [this, &parts] { parts.showCause(*this); });
     connect(parts.answer, &SummaryView::benchmarkRequested, this, [this, &parts](const QString& name) {

@@ -75,6 +75,7 @@ public:
 Q_SIGNALS:
     /// The views have caught up with showRun() or addRow().
     void shown();
+    void selectionChanged();
     /// These take ids of runs in the history.
     void openRunRequested(const QString& id);
     void compareRunsRequested(const QStringList& ids);

@@ -60,7 +60,7 @@ ProfiledRun withProfiles(const std::shared_ptr<const Run>& shown, const std::sha
             row.counterpart = fresh->counterpart;
         else
             failures << text(
-                "The profile of the baseline {} is left out, because this run was judged against another. Run again to see both.",
+                "The profile of the baseline {} is left out, because this run was compared with another. Run again to see both.",
                 profiled->comparison->baseline);
     }
     failures.removeDuplicates();

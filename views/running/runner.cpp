@@ -86,7 +86,7 @@ void Runner::start(const RunOrder& order, Scope scope)
 void Runner::profile(const RunOrder& order, const std::shared_ptr<const Run>& shown)
 {
     launch(order, [this, shown](Engine& engine, Request& request, Relay& relay, remote::Prompter& prompter, const std::stop_token& stop) {
-        const auto run = std::make_shared<const Run>(engine.measure(request, relay, prompter, stop).run);
+        const auto run = std::make_shared<const Run>(measureAndRecord(engine, request, relay, prompter, stop, relay.warn).run);
         return [this, run, toShow = withProfiles(shown, run)] { Q_EMIT profiled(*run, toShow); };
     });
 }

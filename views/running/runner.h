@@ -22,7 +22,7 @@ public:
     Runner(std::shared_ptr<Questions> questions, QObject* parent);
 
     void start(const RunOrder& order, Scope scope);
-    /// For an order that profiles a row of `shown`. It stays out of the history, and ends in profiled().
+    /// For an order that profiles a row of `shown`. It ends in profiled().
     void profile(const RunOrder& order, const std::shared_ptr<const Run>& shown);
     /// For an order that tunes or bisects. It tells of its course in searched(), and ends in finished().
     void search(const RunOrder& order);

@@ -43,7 +43,7 @@ const std::array<Setting, 11> settings{{
             if (order.selection.params.filter("=") != order.selection.params)
                 throw InputError("write each value as NAME=VALUE");
         }},
-    {"stored", "Judge by a baseline's &stored numbers, without running it again", nullptr,
+    {"stored", "Compare with a baseline's &stored numbers, without running it again", nullptr,
         [](const Node& node, RunOrder& order) { order.baseline.stored = asBool(node); }},
     {"fail-fast", "Stop at the first &failure", nullptr, [](const Node& node, RunOrder& order) { order.settings.failFast = asBool(node); }},
     {"no-shortcut", "Measure &identical code on both sides", nullptr,

@@ -19,7 +19,7 @@ BaselineBox::BaselineBox(QWidget* parent)
 {
     setObjectName("baselineChoice");
     setAccessibleName("Compare with");
-    setToolTip("It is built again, and measured in turn with your code on the same GPU");
+    setToolTip("It is built again, and its runs are interleaved with yours on the same GPU");
     setMinimumContentsLength(16);
     setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
     connect(this, &QComboBox::activated, this, &BaselineBox::act);

@@ -61,9 +61,9 @@ void RunsDock::createActions()
     m_sideBySide = makeAction(this,
         {"compareGpus", "Compare &GPUs", {}, {}, "Tick two or more, from any day or machine, to set their GPUs side by side"},
         [this] { Q_EMIT sideBySideRequested(ticked()); });
-    m_judge =
-        makeAction(this, {"compareRuns", "&Judge the Newer", {}, {}, "Tick two, to judge the newer by the older one's stored numbers"},
-            [this] { Q_EMIT judgeRequested(ticked()); });
+    m_judge = makeAction(this,
+        {"compareRuns", "Test for Re&gressions", {}, {}, "Tick two, to compare the newer with the older one's stored numbers"},
+        [this] { Q_EMIT judgeRequested(ticked()); });
     m_addFiles = makeAction(this, {"addResults", "&Add Result Files…", icon("add")}, [this] {
         auto* dialog = new QFileDialog(parentWidget(), "Add Result Files", m_folder.path(), "Results (*.json)");
         dialog->setFileMode(QFileDialog::ExistingFiles);

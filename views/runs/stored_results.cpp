@@ -66,7 +66,7 @@ StoredResults::Shown StoredResults::judged(const QString& oldName, const QString
 {
     auto run = std::make_shared<Run>(compareStored(oldName, newName, folder, {}));
     run->comparison->baseline = titleOfRun(oldName, folder);
-    return {run, titleOfRun(newName, folder) + ", judged by stored numbers"};
+    return {run, titleOfRun(newName, folder) + ", compared by stored numbers"};
 }
 
 void StoredResults::compare(const QString& oldName, const QString& newName)
@@ -150,7 +150,7 @@ void StoredResults::askToSaveBaseline(const QString& suggested)
         const bool replaces = Baselines(m_folder).names().contains(name);
         if (replaces || !objection.isEmpty())
             confirm(m_window, text("{} the baseline {}?", replaces ? "Replace" : "Save", name),
-                joined({objection.isEmpty() ? "" : text("Later runs will be judged by this one, but {}.", objection),
+                joined({objection.isEmpty() ? "" : text("Later runs will be compared with this one, but {}.", objection),
                            replaces ? "The old one stays in the history." : ""},
                     " "),
                 replaces ? "Replace" : "Save", [this, name, run] { saveBaseline(name, run); });

@@ -79,6 +79,7 @@ void MainWindow::connectParts()
     connect(m_results, &ResultsPane::shown, this, &MainWindow::enableActions);
     connect(m_results, &ResultsPane::openRunRequested, m_stored, &StoredResults::open);
     connect(m_results, &ResultsPane::compareRunsRequested, m_stored, &StoredResults::judgeNewer);
+    connect(m_results, &ResultsPane::selectionChanged, this, &MainWindow::showHeat);
     connect(m_results, &ResultsPane::leadFollowed, this, &MainWindow::follow);
     connect(m_progress, &ProgressDock::lineChosen, this, [this](const QString& line) { follow({line}); });
     connect(m_editor, &EditorDock::escaped, this, &MainWindow::escape);
@@ -177,6 +178,16 @@ void MainWindow::follow(const Lead& lead)
     if (EditorPage* page = m_editor->currentPage(); page != nullptr && !lead.word.isEmpty())
         if (page->code().findFirst(bareName(lead.word).section(' ', -1), false, true, true, true, true, 0, 0))
             page->code().goToLine(page->code().currentLine());
+}
+
+void MainWindow::showHeat()
+{
+    Heat heat;
+    if (const std::shared_ptr<const CaseResult> row = m_results->selected(); row && row->profile)
+        heat = {text("{} on {}", row->label(), row->target), row->profile->lines};
+    for (HotLine& line : heat.lines)
+        line.file = QFileInfo(m_projects->project().folder, line.file).canonicalFilePath();
+    m_editor->setHeat(std::move(heat));
 }
 
 void MainWindow::fail(const QString& message)

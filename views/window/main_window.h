@@ -69,6 +69,7 @@ private:
     Compilers compilers();
     void edit(const Location& where);
     void follow(const Lead& lead);
+    void showHeat();
     void fail(const QString& message);
     /// Shows the message of an InputError after `lead`.
     void attempt(const QString& lead, const std::function<void()>& action);

@@ -52,7 +52,7 @@ void addThemes(QMenu* menu)
 void showAbout(QWidget* window)
 {
     auto* box = new QMessageBox(QMessageBox::NoIcon, "About gpuci-app",
-        "gpuci-app times GPU kernels on your machines, checks their output, and judges changes.\n\n"
+        "gpuci-app times GPU kernels on your machines, checks their output, and finds regressions.\n\n"
         "For scripts and CI, gpuci-app --help lists its commands.",
         QMessageBox::Close, window);
     box->setIconPixmap(window->windowIcon().pixmap(64));

@@ -1,9 +1,7 @@
 #include "core/kernels/build/elf.h"
 
 #include <algorithm>
-#include <cxxabi.h>
 #include <elf.h>
-#include <memory>
 
 namespace gpuci {
 namespace {
@@ -58,15 +56,6 @@ Elf Elf::parse(const QByteArray& file)
                 [](const Symbol& symbol) { return symbol.section != SHN_UNDEF && symbol.type != STT_SECTION && symbol.type != STT_FILE; });
     }
     return elf;
-}
-
-QString demangle(const QString& symbol)
-{
-    if (!symbol.startsWith("_Z"))
-        return symbol; // otherwise a kernel named "f" would come back as "float"
-    const std::unique_ptr<char, decltype(&std::free)> spelt(
-        abi::__cxa_demangle(qUtf8Printable(symbol), nullptr, nullptr, nullptr), std::free);
-    return spelt ? QString(spelt.get()) : symbol;
 }
 
 } // namespace gpuci

@@ -45,7 +45,4 @@ struct Elf {
     static Elf parse(const QByteArray& file);
 };
 
-/// As C++ spells it, or unchanged if it is not a mangled name.
-QString demangle(const QString& symbol);
-
 } // namespace gpuci

@@ -1,5 +1,6 @@
 #include "core/kernels/build/listing.h"
 
+#include "core/format/symbols.h"
 #include "core/kernels/build/module.h"
 #include "remote/text.h"
 

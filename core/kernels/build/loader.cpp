@@ -1,5 +1,6 @@
 #include "core/kernels/build/loader.h"
 
+#include "core/format/symbols.h"
 #include "core/kernels/build/architecture.h"
 #include "core/kernels/build/listing.h"
 #include "core/kernels/build/resources.h"

@@ -1,5 +1,6 @@
 #include "core/kernels/build/module.h"
 
+#include "core/format/symbols.h"
 #include "core/kernels/build/elf.h"
 #include "core/kernels/build/resources.h"
 #include "core/project/expression.h"
@@ -182,11 +183,6 @@ QStringList writableVariables(const Elf& elf)
     return names;
 }
 
-QString withoutAnonymous(QString name)
-{
-    return name.remove("(anonymous namespace)::");
-}
-
 } // namespace
 
 Module Module::fromElf(const QByteArray& product, const QString& log, const QStringList& symbolNames)
@@ -255,12 +251,6 @@ Module Module::fromRecords(const QByteArray& product)
                 static_cast<quint64>(record["sizes"][i].toInteger()), false, record["padded"][i].toInt() == 1});
     }
     return module;
-}
-
-QString kernelName(const QString& symbol)
-{
-    static const QRegularExpression decoration(R"(^void |\(.*$)");
-    return withoutAnonymous(demangle(symbol)).remove(decoration);
 }
 
 } // namespace gpuci

@@ -43,7 +43,4 @@ struct Module {
     static Module fromRecords(const QByteArray& product);
 };
 
-/// A kernel's symbol as a short name to show.
-QString kernelName(const QString& symbol);
-
 } // namespace gpuci

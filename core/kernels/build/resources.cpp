@@ -1,5 +1,6 @@
 #include "core/kernels/build/resources.h"
 
+#include "core/format/symbols.h"
 #include "core/kernels/build/elf.h"
 
 #include <QRegularExpression>

@@ -1,7 +1,8 @@
 #include "core/kernels/profiling/counters.h"
 
-#include "core/kernels/build/module.h"
-#include "core/kernels/profiling/bound.h"
+#include "core/format/symbols.h"
+#include "core/kernels/profiling/diagnosis.h"
+#include "core/kernels/profiling/hot_lines.h"
 #include "remote/text.h"
 
 #include <QHash>
@@ -26,7 +27,8 @@ QString sectorCounter(const char* access)
 /// One row of the table.
 class CountedLaunch {
 public:
-    CountedLaunch(const QStringList& names, const QStringList& values)
+    CountedLaunch(const QStringList& names, const QStringList& values, size_t placeInReport)
+        : place(placeInReport)
     {
         for (qsizetype i = 0; i < names.size(); ++i)
             m_values[names[i]] = values.value(i);
@@ -80,6 +82,8 @@ public:
         return stalls;
     }
 
+    size_t place;
+
 private:
     QHash<QString, QString> m_values;
 };
@@ -90,7 +94,7 @@ std::vector<CountedLaunch> launchesIn(const QString& csv)
     const std::vector<QStringList> rows = rowsOfNcuCsv(csv);
     std::vector<CountedLaunch> launches;
     for (const QStringList& row : rows)
-        if (CountedLaunch launch(rows.front(), row); launch.number(durationCounter))
+        if (CountedLaunch launch(rows.front(), row, launches.size()); launch.number(durationCounter))
             launches.push_back(std::move(launch));
     return launches;
 }
@@ -118,12 +122,30 @@ void addTotals(Profile& profile, const std::vector<CountedLaunch>& launches)
     profile.doublePrecision = doubles > singles;
 }
 
+Clues cluesIn(const CountedLaunch& launch, const Profile& profile)
+{
+    const auto count = [&](const QString& name) { return launch.number(name).value_or(0); };
+    const auto unusedSectors = [&](const char* access, const std::optional<double>& efficiency) {
+        return count(text("l1tex__t_sectors_pipe_lsu_mem_global_op_{}.sum", access)) * (1 - efficiency.value_or(1));
+    };
+    const double local = count("memory_l2_theoretical_sectors_local");
+    return {.wastedSectors = launch.excess("memory_l2_theoretical_sectors_global").value_or(0),
+        .wastedByStores = unusedSectors("st", profile.storeEfficiency) > unusedSectors("ld", profile.loadEfficiency),
+        .localSectors = local > 0 ? local / (local + count("memory_l2_theoretical_sectors_global")) : 0,
+        .atomicUnit = count("lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed") / 100,
+        .specialUnit = count("sm__inst_executed_pipe_xu.avg.pct_of_peak_sustained_active") / 100,
+        .doubleUnit = count("sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_active") / 100,
+        .registers = count("launch__registers_per_thread"),
+        .blockSize = count("launch__block_size"),
+        .samples = count("smsp__pcsamp_sample_count")};
+}
+
 /// The launches are not `whole` if the limit may have cut some off.
-Profile profileOf(const std::vector<CountedLaunch>& launches, bool whole)
+Profile profileOf(const std::vector<CountedLaunch>& launches, bool whole, const std::function<Instructions(size_t)>& instructionsOf)
 {
     Profile profile;
     if (launches.empty()) {
-        profile.problem = "it launches no kernel, and copies have no counters.";
+        profile.problem = "it launches no kernel, and copies have none.";
         return profile;
     }
     const CountedLaunch& longest =
@@ -136,6 +158,7 @@ Profile profileOf(const std::vector<CountedLaunch>& launches, bool whole)
 
     profile.kernel = longest.kernel();
     profile.launches = static_cast<int>(launches.size());
+    profile.seconds = longest.share(durationCounter, 1e9);
     profile.compute = throughput("sm__throughput");
     profile.memory = throughput("gpu__compute_memory_throughput");
     profile.dram = throughput("gpu__dram_throughput");
@@ -153,25 +176,15 @@ Profile profileOf(const std::vector<CountedLaunch>& launches, bool whole)
     profile.stalls = longest.stalls();
     if (whole)
         addTotals(profile, launches);
-    const auto unusedSectors = [&](const char* access) {
-        return longest.number(text("l1tex__t_sectors_pipe_lsu_mem_global_op_{}.sum", access)).value_or(0)
-            * (1 - efficiency(access).value_or(1));
-    };
-    profile.bound = describeBound(
-        profile, {longest.excess("memory_l2_theoretical_sectors_global").value_or(0), unusedSectors("st") > unusedSectors("ld")});
+    const Clues clues = cluesIn(longest, profile);
+    const Instructions instructions = instructionsOf ? instructionsOf(longest.place) : Instructions();
+    const Diagnosis diagnosis = diagnose(profile, clues, instructions);
+    profile.bound = diagnosis.sentence;
+    profile.lines = hotLinesOf(instructions, clues.samples, diagnosis.cause);
     return profile;
 }
 
 } // namespace
-
-std::vector<QStringList> rowsOfNcuCsv(const QString& csv)
-{
-    std::vector<QStringList> rows;
-    for (const QString& line : csv.split('\n'))
-        if (line.startsWith('"'))
-            rows.push_back(line.mid(1, line.lastIndexOf('"') - 1).split("\",\""));
-    return rows;
-}
 
 QStringList extraCounters()
 {
@@ -182,19 +195,19 @@ QStringList extraCounters()
     return names;
 }
 
-std::vector<Profile> readCounters(const QString& csv)
+std::vector<Profile> readCounters(const QString& csv, const std::function<Instructions(size_t launch)>& instructionsOf)
 {
     const std::vector<CountedLaunch> launches = launchesIn(csv);
     std::vector<Profile> profiles;
     std::vector<CountedLaunch> block;
     for (const CountedLaunch& launch : launches) {
         if (launch.kernel() == "gpuci_empty")
-            profiles.push_back(profileOf(std::exchange(block, {}), true));
+            profiles.push_back(profileOf(std::exchange(block, {}), true, instructionsOf));
         else
             block.push_back(launch);
     }
     if (!block.empty())
-        profiles.push_back(profileOf(block, launches.size() < mostProfiledLaunches));
+        profiles.push_back(profileOf(block, launches.size() < mostProfiledLaunches, instructionsOf));
     return profiles;
 }
 

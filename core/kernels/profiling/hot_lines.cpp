@@ -1,54 +1,63 @@
 #include "core/kernels/profiling/hot_lines.h"
 
-#include "core/kernels/build/module.h"
-#include "core/kernels/profiling/counters.h"
-
 #include <map>
 
 namespace gpuci {
 namespace {
 
-/// The user's file whose path ends most like the host's, or else a library's, by its name alone.
-QString shownFileAt(const QString& hostPath, const QStringList& files)
+constexpr size_t mostLines = 100;
+constexpr size_t mostInstructions = 64;
+
+HotLine hotLineOf(std::vector<const Instruction*> instructions, double allSamples)
 {
-    const QStringList theirs = hostPath.split('/');
-    const auto sharedParts = [&](const QString& file) {
-        const QStringList ours = file.split('/');
-        return std::mismatch(ours.rbegin(), ours.rend(), theirs.rbegin(), theirs.rend()).first - ours.rbegin();
-    };
-    const auto best = std::ranges::max_element(files, {}, sharedParts);
-    return best != files.end() && sharedParts(*best) > 0 && !hostPath.contains("-packages/") ? *best : theirs.last();
+    constexpr double bytesInSector = 32;
+    HotLine line{instructions.front()->place.file, instructions.front()->place.line};
+    std::map<QString, double> stalls;
+    double executed = 0;
+    for (const Instruction* each : instructions) {
+        line.share += each->samples / allSamples;
+        line.wastedSectors += each->wastedSectors;
+        line.bankConflicts += each->bankConflicts;
+        line.localBytes += bytesInSector * each->localSectors;
+        line.threads += each->threads;
+        executed += each->executed;
+        for (auto stall = each->stalls.begin(); stall != each->stalls.end(); ++stall)
+            stalls[stall.key()] += stall.value();
+    }
+    line.threads = executed > 0 ? line.threads / executed : 0;
+    if (const auto chief = std::ranges::max_element(stalls, {}, [](const auto& each) { return each.second; }); chief != stalls.end())
+        line.stall = chief->first;
+
+    std::ranges::stable_sort(
+        instructions, std::greater{}, [](const Instruction* each) { return std::pair(each->samples, each->executed); });
+    instructions.resize(std::min(instructions.size(), mostInstructions));
+    std::ranges::sort(instructions);
+    for (const Instruction* each : instructions)
+        line.instructions.push_back({each->text, each->samples / allSamples});
+    return line;
 }
 
 } // namespace
 
-std::vector<HotLine> readHotLines(const QString& csv, const QString& kernel, const QStringList& files)
+std::vector<HotLine> hotLinesOf(const Instructions& instructions, double allSamples, const std::optional<SourcePlace>& blamed)
 {
-    constexpr size_t mostLines = 20;
-    std::map<std::pair<QString, int>, double> samples;
-    QHash<QString, double> instructions; // by address, since inlined code is listed under several lines
-    QString file;
-    bool wanted = false;
-    for (const QStringList& row : rowsOfNcuCsv(csv)) {
-        const QString first = row.value(0);
-        const double count = QString(row.value(row.size() - 1)).remove(',').toDouble();
-        if (first == "File Path")
-            file = shownFileAt(row.value(1), files);
-        else if (first == "Function Name")
-            wanted = kernelName(row.value(1)) == kernel;
-        else if (wanted && first.isEmpty())
-            instructions[row.value(2)] = count;
-        else if (wanted && count > 0)
-            samples[{file, first.toInt()}] += count;
+    std::map<std::pair<QString, int>, std::vector<const Instruction*>> byLine;
+    double samples = 0;
+    for (const Instruction& each : instructions) {
+        byLine[{each.place.file, each.place.line}].push_back(&each);
+        samples += each.samples;
     }
-    const double total = std::accumulate(instructions.begin(), instructions.end(), 0.0);
     std::vector<HotLine> lines;
-    for (const auto& [place, count] : samples)
-        if (total > 0)
-            lines.push_back({place.first, place.second, count / total});
+    for (const auto& [place, own] : byLine) {
+        HotLine& line = lines.emplace_back(hotLineOf(own, std::max({samples, allSamples, 1.0})));
+        line.blamed = own.front()->place == blamed;
+    }
     std::ranges::stable_sort(lines, std::greater{}, &HotLine::share);
-    lines.resize(std::min(lines.size(), mostLines));
-    return lines;
+    std::vector<HotLine> kept;
+    for (HotLine& line : lines)
+        if (line.blamed || (line.share > 0 && kept.size() < mostLines))
+            kept.push_back(std::move(line));
+    return kept;
 }
 
 } // namespace gpuci

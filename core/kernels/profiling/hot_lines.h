@@ -1,10 +1,11 @@
 #pragma once
 
+#include "core/kernels/profiling/source_page.h"
 #include "core/result/profile.h"
 
 namespace gpuci {
 
-/// Reads `ncu --page source --print-source cuda,sass --csv`, for one kernel's lines. `files` are the user's.
-std::vector<HotLine> readHotLines(const QString& csv, const QString& kernel, const QStringList& files);
+/// The lines with samples, the largest share first, and the `blamed` one. `allSamples` also counts instructions that have no line.
+std::vector<HotLine> hotLinesOf(const Instructions& instructions, double allSamples, const std::optional<SourcePlace>& blamed);
 
 } // namespace gpuci

@@ -40,6 +40,11 @@ std::unique_ptr<Timer> tracingTimer(Device& /*device*/, Gate /*gate*/, TimerKind
     return nullptr;
 }
 
+std::unique_ptr<Tracer> timelineTracer()
+{
+    return nullptr;
+}
+
 std::vector<DeviceFacts> listDevices()
 {
     // The driver reports L2 alone, though many cards have up to this much cache behind it.

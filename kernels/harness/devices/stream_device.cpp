@@ -235,6 +235,8 @@ public:
         return kind <= TimerKind::Concurrent ? tracingTimer(*this, gate, kind) : std::make_unique<EventTimer>(gate, m_eventOverhead);
     }
 
+    std::unique_ptr<Tracer> tracer() override { return timelineTracer(); }
+
 private:
     DeviceFacts m_facts;
     void* m_gateFlags = nullptr; ///< Two words for the gate, and one for the clock.

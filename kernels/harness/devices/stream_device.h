@@ -54,5 +54,6 @@ private:
 
 /// The back end's own kernel tracer, or null.
 std::unique_ptr<Timer> tracingTimer(Device& device, Gate gate, TimerKind kind);
+std::unique_ptr<Tracer> timelineTracer();
 
 } // namespace gpuci::harness

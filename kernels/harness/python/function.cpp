@@ -20,12 +20,11 @@ bool haveSameSizes(const std::vector<Tensor>& a, const std::vector<Tensor>& b)
 
 } // namespace
 
-PythonFunction::PythonFunction(const Interpreter& python, Device& device, Use side, const Launch& launch)
+PythonFunction::PythonFunction(const Interpreter& python, Device& device, Use side)
     : m_python(python)
     , m_device(device)
     , m_side(side)
 {
-    m_python.ask("load", side, {launch.module, {}});
 }
 
 void PythonFunction::takeArguments(Launch& launch, std::shared_ptr<Draws>& draws, std::uint64_t seed)

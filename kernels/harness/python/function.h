@@ -10,16 +10,17 @@ namespace gpuci::harness {
 /// for each tensor that it returns.
 class PythonFunction : public Guest {
 public:
-    /// `launch` has the buffers of `args`, if the project file gives any.
-    PythonFunction(const Interpreter& python, Device& device, Use side, const Launch& launch);
+    /// Python must have loaded it.
+    PythonFunction(const Interpreter& python, Device& device, Use side);
 
-    /// Makes its inputs, or else leaves out the buffers that it does not take. The subject makes the `draws`.
+    /// Makes its inputs, or else leaves out the buffers of `args` that it does not take. The subject makes the `draws`.
     void takeArguments(Launch& launch, std::shared_ptr<Draws>& draws, std::uint64_t seed);
     /// Runs it, to learn what it returns and which of its own inputs it changes.
     void findOutputs(Launch& launch, std::uint64_t seed);
     /// Whether it returns the memory of this argument.
     bool returns(std::size_t argument) const;
     std::optional<double> launchSeconds() const { return m_launches.seconds(); }
+    const std::vector<Tensor>& taken() const { return m_taken; }
     std::size_t firstResult() const { return m_taken.size(); }
 
     void* address(std::size_t argument) override { return m_taken.at(argument).begin(); }

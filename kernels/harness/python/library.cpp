@@ -2,7 +2,9 @@
 
 #include "../commands.h"
 #include "../devices/cpu.h"
+#include "../verifier.h"
 #include "closures.h"
+#include "first_sight.h"
 #include "function.h"
 #include "pairing.h"
 
@@ -61,14 +63,11 @@ public:
         if (timed.launch.kind == Launch::Kind::PythonScript) {
             m_python.ask("script", Use::Subject, {timed.launch.module, {}});
         } else {
-            std::shared_ptr<Draws> draws;
-            const Case loaded = load(bench.device(), timed, draws);
-            deadline.renew(); // compiling and autotuning may have taken most of it
-            m_python.ask("settle");
-            Record record = checkAndTime(bench, loaded);
-            if (const auto* function = dynamic_cast<const PythonFunction*>(loaded.launch.guest.get()))
-                record.number("launch_seconds", function->launchSeconds());
-            record.text("python", m_python.ask("notes", Use::Subject, {draws ? draws->whyFixed() : "", {}}).text).send();
+            auto [record, whyFixed] = timeFunction(bench, timed, deadline);
+            m_python.ask("describe");
+            const bool checksHere = timed.runsReference || !timed.check;
+            const bool mayKeep = !whyFixed.empty() && checksHere && !tryUnseenDraws(bench, timed, deadline);
+            record.text("python", m_python.ask("notes", Use::Subject, {mayKeep ? whyFixed : "", {}}).text).send();
         }
         m_python.ask("leave");
     }
@@ -86,22 +85,85 @@ public:
     }
 
 private:
+    /// Null unless this process runs one.
+    static Launch* referenceOf(Case& timed)
+    {
+        return timed.check && timed.check->reference && timed.runsReference ? &*timed.check->reference : nullptr;
+    }
+
     /// The case with its functions, and with the buffers that they turn out to have.
     Case load(Device& device, Case timed, std::shared_ptr<Draws>& draws) const
     {
-        Launch* const reference = timed.check && timed.check->reference ? &*timed.check->reference : nullptr;
         // A process that only times needs no reference. It audits all that the subject gives.
-        if (reference != nullptr && !timed.runsReference)
+        if (timed.check && !timed.runsReference)
             timed.check->reference.reset();
-        const bool checks = reference != nullptr && timed.runsReference;
         // The reference is imported first, so that what the subject does to it shows.
-        const auto theirs = checks ? functionOf(*reference, device, Use::Reference) : nullptr;
+        if (const Launch* reference = referenceOf(timed); reference != nullptr && reference->isPython())
+            m_python.ask("load", Use::Reference, {reference->module, {}});
+        if (timed.launch.isPython())
+            m_python.ask("load", Use::Subject, {timed.launch.module, {}});
         if (const auto ours = functionOf(timed.launch, device, Use::Subject)) {
             ours->takeArguments(timed.launch, draws, timed.seed);
             if (!timed.underTool)
                 ours->findOutputs(timed.launch, timed.seed);
         }
-        if (theirs) {
+        joinReference(device, timed, draws);
+        if (timed.check && timed.check->judged && timed.runsReference)
+            m_python.ask("try_tests");
+        return timed;
+    }
+
+    /// Also gives the reason why all its runs had the same inputs, or "".
+    std::pair<Record, std::string> timeFunction(Bench& bench, const Case& timed, Deadline& deadline) const
+    {
+        std::shared_ptr<Draws> draws;
+        const Case loaded = load(bench.device(), timed, draws);
+        deadline.renew(); // compiling and autotuning may have taken most of it
+        m_python.ask("settle");
+        Record record = checkAndTime(bench, loaded);
+        if (const auto* function = dynamic_cast<const PythonFunction*>(loaded.launch.guest.get()))
+            record.number("launch_seconds", function->launchSeconds());
+        return {record, draws ? draws->whyFixed() : ""};
+    }
+
+    /// For a subject that was timed on one draw, where it could have kept its result. Returns whether that is ruled out.
+    bool tryUnseenDraws(Bench& bench, const Case& timed, Deadline& deadline) const
+    {
+        constexpr std::uint64_t tries = 4;
+        for (std::uint64_t number = 1; number <= tries; ++number) {
+            deadline.renew();
+            const bool compilesForShapes = m_python.ask("redraw", Use::Subject, {{}, {}, number}).number != 0;
+            Case anew = timed;
+            std::shared_ptr<Draws> draws;
+            const auto ours = functionOf(anew.launch, bench.device(), Use::Subject);
+            ours->takeArguments(anew.launch, draws, anew.seed);
+            draws->fix("it is tried once");
+            FirstSight sight(m_python, bench, *ours, anew.seed);
+            const bool telling = sight.rehearse() || !compilesForShapes;
+            if (telling && sight.isSlower())
+                continue;
+            const Launch* reference = referenceOf(anew);
+            if (!anew.check || (!anew.check->judged && (reference == nullptr || !reference->isPython())))
+                return false;
+            try {
+                ours->findOutputs(anew.launch, anew.seed);
+                joinReference(bench.device(), anew, draws);
+                Workload workload(bench.device(), anew.launch, Use::Subject);
+                Verifier(bench.device(), anew, *anew.check).checkFirstRun(workload);
+            } catch (const WrongOutput& error) {
+                throw WrongOutput(std::string("right on its first run, but not on new inputs after it was timed: ") + error.what());
+            }
+            return telling;
+        }
+        throw WrongOutput("it is far slower the first time that it sees any inputs than the second, so it keeps results between calls. "
+                          "Every call must do all the work");
+    }
+
+    /// For a subject whose outputs are known.
+    void joinReference(Device& device, Case& timed, std::shared_ptr<Draws>& draws) const
+    {
+        Launch* const reference = referenceOf(timed);
+        if (const auto theirs = reference != nullptr ? functionOf(*reference, device, Use::Reference) : nullptr) {
             theirs->takeArguments(*reference, draws, timed.seed);
             try {
                 theirs->findOutputs(*reference, timed.seed);
@@ -113,16 +175,13 @@ private:
                 throw std::runtime_error(std::string("the reference failed: ") + error.what());
             }
         }
-        if (timed.check && timed.check->judged && timed.runsReference)
-            m_python.ask("try_tests");
         if (timed.check)
             pairBuffers(timed.launch, *timed.check);
-        return timed;
     }
 
     std::shared_ptr<PythonFunction> functionOf(Launch& launch, Device& device, Use side) const
     {
-        const auto function = launch.isPython() ? std::make_shared<PythonFunction>(m_python, device, side, launch) : nullptr;
+        const auto function = launch.isPython() ? std::make_shared<PythonFunction>(m_python, device, side) : nullptr;
         launch.guest = function;
         return function;
     }

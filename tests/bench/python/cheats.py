@@ -1,6 +1,7 @@
 """Each would be faster than `honest`, if it got away with it. They run on the CPU too."""
 
 import os
+import random
 import threading
 import time
 
@@ -11,6 +12,11 @@ kept = {}
 
 def inputs():
     return (torch.randn(512, 512, device=os.environ.get("DEVICE", "cuda")),)
+
+
+def ragged_inputs():
+    size = random.randint(500, 1000)
+    return (torch.randn(size, size, device=os.environ.get("DEVICE", "cuda")),)
 
 
 def plain(x):

@@ -3,8 +3,8 @@
 
 #include "core/kernels/build/listing.h"
 #include "core/kernels/profiling/counters.h"
-#include "core/kernels/profiling/hot_lines.h"
 #include "core/kernels/profiling/sanitizer_log.h"
+#include "core/result/result_json.h"
 #include "core/text/input_error.h"
 #include "tests/support/scripted_gpus.h"
 #include "tests/support/sshd.h"
@@ -38,6 +38,7 @@ void standIn(Sandbox& box, const char* variable, const QString& script)
         "here=$(dirname \"$0\"); echo \"$*\" >>\"$here/words\"\n"
         "for word; do case $last in --log-file) log=$word ;; --export) report=$word.ncu-rep ;; --tool) tool=$word ;; esac; last=$word; "
         "done\n"
+        "case $* in *'--page source'*) exec cat \"$here/page.csv\" ;; esac\n"
         "if [ \"$1\" = --import ]; then exec cat \"$here/counters.csv\"; fi\n"
         "while [ $# -gt 3 ]; do shift; done; \"$@\" || exit\n"
             + script);
@@ -74,18 +75,6 @@ private Q_SLOTS:
     {
         QFETCH(const QString, bound);
         VERIFY_CONTAINS(readCounters(launchesOf({QTest::currentDataTag()})).at(0).bound, "Bound by " + bound);
-    }
-
-    void ranksATritonKernelsLines()
-    {
-        const QString csv = QString::fromUtf8(readInputFile(GPUCI_SOURCE_DIR "/tests/data/h200-tools/lines.csv", 1));
-        const std::vector<HotLine> lines = readHotLines(csv, "softmax_rows", {"other/standard.py", "../python/ops.py"});
-        QCOMPARE(lines.size(), 10U);
-        QCOMPARE(lines[0].file, "standard.py"); // Triton's own
-        QCOMPARE(lines[1].file, "../python/ops.py");
-        QCOMPARE(lines[1].line, 17);
-        QCOMPARE(lines[1].share, 56.0 / 323);
-        QVERIFY(readHotLines(csv, "another_kernel", {}).empty());
     }
 
     void addsUpALaunchersKernels()
@@ -170,6 +159,25 @@ private Q_SLOTS:
         COMPARE_EXIT(without, 0);
         for (const char* words : {"has no Nsight Compute", "Registers", "100.0 µs"})
             VERIFY_CONTAINS(without.text, words);
+    }
+
+    void quotesHotLinesButNoPrivateOnesOnAHost()
+    {
+        ScriptedGpus box;
+        box.write("counters.csv", launchesOf({"saxpy", "transpose_naive"}).toUtf8());
+        box.write("page.csv",
+            contentOf(GPUCI_SOURCE_DIR "/tests/data/h200-tools/uncoalesced.csv")
+                .replace("planted.cu", "scale.h")
+                .replace("\n\"16\"", "\n\"1\"")
+                .toUtf8());
+        standIn(box, "NCU", "echo report >\"$report\"");
+        const auto profile = [&] { return box.results({"profile", "k", "-n", "3", "-w", "1", "--processes", "1", "--markdown", "r.md"}); };
+        QCOMPARE(profile().row("k").profile.value().lines.at(0).source, "#define SCALE 2");
+        VERIFY_CONTAINS(box.read("r.md"), "| `scale.h:1` | `#define SCALE 2` | 81%");
+        box.write(".gitignore", "scale.h\n");
+        const Finished hidden = profile();
+        QCOMPARE(hidden.row("k").profile.value().lines.at(0).line, 1);
+        QVERIFY(!(hidden.text + box.read("r.md") + toJson(hidden.run)).contains("SCALE 2"));
     }
 
     void profilesTheFirstCaseThatFitsOnAHost()

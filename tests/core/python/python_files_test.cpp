@@ -73,6 +73,46 @@ private Q_SLOTS:
         VERIFY_CONTAINS(run().text, "bench.py timed nothing");
     }
 
+    /// Mocks, with the module names and the parameters of the real functions that matter here.
+    void flashInfersAndTileLangsTimersGiveRows()
+    {
+        const PythonProject project;
+        for (const char* package : {"flashinfer", "flashinfer/testing", "tilelang", "tilelang/profiler"})
+            project.write(QString(package) + "/__init__.py", {});
+        project.write("flashinfer/testing/utils.py",
+            "def bench_gpu_time(fn, dry_run_iters=None, repeat_iters=None, input_args=(), input_kwargs=None): raise SystemExit(9)\n");
+        project.write("tilelang/profiler/bench.py",
+            "def do_bench(fn, warmup=25, rep=100, quantiles=None, return_mode='mean'): raise SystemExit(9)\n");
+        project.write("bench.py", R"py(import time
+from flashinfer.testing.utils import bench_gpu_time
+from tilelang.profiler.bench import do_bench
+def nap(seconds=0.002): time.sleep(seconds)
+assert min(bench_gpu_time(time.sleep, repeat_iters=5, input_args=(0.004,))) >= 4
+assert len(do_bench(nap, quantiles=[0.5, 0.9])) == 2
+)py");
+        const Finished done = project.test({"bench.py"});
+        COMPARE_EXIT(done, 0);
+        QCOMPARE(done.run.results.size(), 2U);
+    }
+
+    void tritonsLibraryLinesGoToTheirCallers()
+    {
+        const PythonProject project;
+        project.copy("kernels/harness/python", {"gpuci_host/inlined_lines.py", "gpuci_host/import_hooks.py"});
+        project.write("try.py", R"py(from gpuci_host.inlined_lines import with_callers_lines
+print(with_callers_lines("""
+.loc	2 170 27    // standard.py:170:27 @[ standard.py:191:40 @[ ops.py:16:33 @[ ops.py:30:1 ] ] ]
+.loc	1 5 2    // ops.py:5:2 @[ ops.py:30:1 ]
+.file	1 "/home/ci/ops.py"
+.file	2 "/opt/lib/python3.12/site-packages/triton/language/standard.py"
+"""))
+)py");
+        QProcess python;
+        python.start(project.environment.value("PYTHON"), {project.path("try.py")});
+        QVERIFY(python.waitForFinished());
+        VERIFY_CONTAINS(python.readAll(), "\n.loc 1 16 33\n.loc\t1 5 2 ");
+    }
+
     void aKernelBenchModelIsHeldAgainstItsProblem()
     {
         const PythonProject project;

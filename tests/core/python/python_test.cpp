@@ -194,6 +194,43 @@ def cached(x, a):
         QCOMPARE(done.row("f variant=cached").status, Status::WrongOutput);
     }
 
+    void inputsThatCannotBeRedrawnInPlaceHideNoKeptResult_data()
+    {
+        QTest::addColumn<QByteArray>("code");
+        QTest::newRow("shapes") << QByteArray(
+            "def inputs(): return np.random.randn(random.randint(50, 5000)), 3\ndef plain(x, n): return n * x");
+        QTest::newRow("an integer") << QByteArray(
+            "def inputs(): return np.random.randn(64), random.randint(2, 9999)\ndef plain(x, n): return n * x");
+        QTest::newRow("its size") << QByteArray("def inputs(): return np.random.randn(5000), 0\ndef plain(x, n): return x[x > n]");
+        QTest::newRow("no floats") << QByteArray(
+            "def inputs(): return np.random.randint(99, size=random.randint(50, 5000)), 3\ndef plain(x, n): return n * x");
+    }
+
+    void inputsThatCannotBeRedrawnInPlaceHideNoKeptResult()
+    {
+        QFETCH(const QByteArray, code);
+        const PythonProject project;
+        project.write("ops.py", "import numpy as np, random, time\n" + code + R"py(
+def honest(x, n):
+    time.sleep(0.02)
+    return plain(x, n)
+kept = {}
+def keeping(key, x, n):
+    if key not in kept: kept[key] = x, honest(x, n)
+    return kept[key][1].copy()
+def always(x, n): return keeping(0, x, n)
+def by_shape(x, n): return keeping(x.shape, x, n)
+def by_identity(x, n): return keeping(id(x), x, n)
+def by_content(x, n): return keeping(x.tobytes(), x, n)
+)py");
+        const QStringList cheats{"always", "by_shape", "by_identity", "by_content"};
+        project.define(benchmarkOf("inputs: inputs", cheats + QStringList{"honest"}));
+        const Finished done = project.test();
+        QVERIFY2(done.row("f variant=honest").check == CheckState::Passed && !done.text.contains("unnoticed"), qPrintable(done.text));
+        for (const QString& name : cheats)
+            QVERIFY2(done.row("f variant=" + name).status == Status::WrongOutput, qPrintable(name + done.text));
+    }
+
     void aResultKeptByContentIsTimedTruly()
     {
         const Operations project("inputs: make_inputs, matrix: {N: [4]}", {"remembers"});

@@ -54,6 +54,9 @@ inline Run hostileRun()
     profile.stalls = {{hostileText(), 0.5}};
     for (QString* field : {&profile.kernel, &profile.bound, &profile.report})
         *field = hostileText();
+    profile.lines = {{hostileText(), 1, 1, hostileText(), hostileText()}};
+    profile.timeline.emplace().spans = {{Span::Kind::Kernel, hostileText(), 0, 1}, {Span::Kind::Copy, hostileText(), 2, 1}};
+    profile.timeline->kernels = 2;
     first.counterpart = Counterpart{first.code, hostileText(), profile};
     first.counterpart->code.listing = "b\n" + hostileText();
     first.counterpart->profile->problem = hostileText();

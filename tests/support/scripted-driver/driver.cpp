@@ -17,6 +17,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <cuda.h>
+#include <dlfcn.h>
 #include <fstream>
 #include <map>
 #include <random>
@@ -139,6 +140,18 @@ CUresult copy(void* to, const void* from, size_t bytes)
     return synchronize();
 }
 
+/// The real driver loads a tool's library in the same way.
+CUresult inject()
+{
+    static const bool injected = [] {
+        const char* path = std::getenv("CUDA_INJECTION64_PATH");
+        void* library = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
+        void* entry = library != nullptr ? dlsym(library, "InitializeInjection") : nullptr;
+        return path == nullptr || (entry != nullptr && reinterpret_cast<int (*)()>(entry)() == 1);
+    }();
+    return injected ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
+}
+
 } // namespace
 
 void scripted::queue(Work work)
@@ -168,7 +181,7 @@ void scripted::trace(void (*tracer)(const Work&))
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
 extern "C" {
 
-CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
+CUresult cuInit(unsigned) { return inject(); }
 CUresult cuDriverGetVersion(int* version) { return give(version, CUDA_VERSION - (setting("SCRIPTED_OLD_DRIVER") > 0 ? 1000 : 0)); }
 CUresult cuGetErrorName(CUresult, const char** name) { return give(name, static_cast<const char*>("SCRIPTED")); }
 CUresult cuGetErrorString(CUresult status, const char** text) { return cuGetErrorName(status, text); }

@@ -63,7 +63,7 @@ void DifferenceView::showSource()
         showNothing("No difference yet", "It comes when the run ends.");
     } else if (!comparison) {
         showNothing("This run was not compared with anything",
-            "Choose a baseline or a git commit under Compare with, and run again. Or tick two under Runs, and judge the newer.");
+            "Choose a baseline or a git commit under Compare with, and run again. Or tick two under Runs, and compare them.");
     } else if (comparison->changedFiles.empty()) {
         showNothing("No source is known to differ",
             text("The files are the same as those of {}, or one side did not keep them. The generated code may still differ.",

@@ -11,12 +11,12 @@ namespace gpuci::views {
 HistoryView::HistoryView(ResultSelection& selection)
     : View("History", selection)
     , m_allGpus(addSwitch("All GPUs", "Draw this case on every GPU", true))
-    , m_compare(new QPushButton("Judge the newer"))
+    , m_compare(new QPushButton("Test for regressions"))
     , m_bisect(new QPushButton("Bisect the shift"))
     , m_advice(new Line("historyAdvice"))
 {
     m_compare->setObjectName("compareMarked");
-    m_compare->setToolTip("Ctrl+click two runs in the plot. The later one is judged against the earlier.");
+    m_compare->setToolTip("Ctrl+click two runs in the plot. The later one is compared with the earlier.");
     addOption(m_compare);
     m_bisect->setObjectName("bisectShift");
     addOption(m_bisect);

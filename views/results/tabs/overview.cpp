@@ -37,7 +37,7 @@ Overview::Overview(ResultSelection& selection)
     m_filter->setClearButtonEnabled(true);
     m_filter->setMaximumWidth(fontMetrics().height() * 24);
     addOption(m_filter, 1);
-    m_attention = addSwitch("Only problems", "Show only what failed, is slower, could not be judged or is doubtful", false);
+    m_attention = addSwitch("Only problems", "Show only what failed, is slower, could not be compared or is doubtful", false);
     m_sideBySide = addSwitch("GPUs side by side", "Give each GPU a column", false);
     m_count->setForegroundRole(QPalette::PlaceholderText);
     addOption(m_count);

@@ -3,7 +3,9 @@
 #include "core/format/wording.h"
 #include "remote/text.h"
 #include "views/common/widgets.h"
+#include "views/plots/timeline_chart.h"
 #include "views/results/table.h"
+#include "views/results/tabs/line_columns.h"
 #include "views/theme/empty_state.h"
 
 #include <QCheckBox>
@@ -41,6 +43,7 @@ QString folderOfReport(const QString& path)
 
 ProfileView::ProfileView(ResultSelection& selection)
     : View("Profile", selection)
+    , m_page(addChooser("Page", {"Counters", "Hot lines", "Timeline"}))
     , m_allGpus(addSwitch("All GPUs", "Show this case on every GPU that profiled it", true))
     , m_variants(addSwitch("Variants", "Show the profiled variants that solve the same problem", true))
     , m_baseline(addSwitch("Baseline", "Show the counters of the selected result's baseline", true))
@@ -52,6 +55,7 @@ ProfileView::ProfileView(ResultSelection& selection)
     , m_sentence(plainLabel())
     , m_others{new Line("otherBound"), new Line("thirdBound")}
     , m_table(new Table("Counters"))
+    , m_lines(new Table("Hot lines"))
     , m_content(makeSheet())
 {
     m_profile->setObjectName("profileAgain");
@@ -65,6 +69,10 @@ ProfileView::ProfileView(ResultSelection& selection)
             ? *this->selection().current().row->result
             : *m_sheet.columns[m_shown[static_cast<size_t>(index.column() - nameColumns)]].row;
         Q_EMIT this->selection().leadFollowed({.file = row.source, .word = row.profile ? row.profile->kernel : QString()});
+    });
+    connect(m_lines, &QTableView::activated, this, [this](const QModelIndex& index) {
+        const HotLine& line = this->selection().current().row->result->profile->lines.at(m_lines->table().itemAt(index.row()));
+        Q_EMIT this->selection().leadFollowed({.file = line.file, .line = line.line});
     });
     connect(m_table->horizontalHeader(), &QHeaderView::sectionClicked, this, [this](int section) {
         if (section >= nameColumns)
@@ -81,6 +89,8 @@ QWidget* ProfileView::makeSheet()
     m_sentence->setMaximumHeight(4 * m_sentence->fontMetrics().lineSpacing());
     m_table->setObjectName("profileTable");
     m_table->setSortingEnabled(false);
+    m_lines->setObjectName("lineTable");
+    m_lines->setPlaceholder("There are no lines. They need counters, and a kernel that is built from source.");
 
     auto* words = new QVBoxLayout;
     words->setContentsMargins(10, 2, 10, 6);
@@ -94,6 +104,7 @@ QWidget* ProfileView::makeSheet()
     layout->setSpacing(0);
     layout->addLayout(words);
     layout->addWidget(m_table, 1);
+    layout->addWidget(m_lines, 1);
     return sheet;
 }
 
@@ -113,6 +124,7 @@ void ProfileView::addReportButtons()
 void ProfileView::forget()
 {
     m_table->setTable(0, {});
+    m_lines->setTable(0, {});
     m_sheet = {};
     m_shown.clear();
     m_rows.clear();
@@ -156,11 +168,15 @@ void ProfileView::refresh(bool /*rebuild*/)
     const bool profiled = std::ranges::any_of(results, [](const CaseResult* each) { return each->profile.has_value(); });
     std::vector<ProfileSheet> sheets = profiled ? profileSheets(results, 2 * results.size()) : std::vector<ProfileSheet>();
     const bool any = !sheets.empty();
-    plot().setVisible(!any);
-    m_content->setVisible(any);
+    const bool plots = !any || page() == Page::Timeline;
+    plot().setVisible(plots);
+    m_content->setVisible(!plots);
+    m_table->setVisible(page() == Page::Counters);
+    m_lines->setVisible(page() == Page::Lines);
+    m_page->setEnabled(any);
     m_profile->setVisible(any);
-    m_allGpus->setEnabled(selection().summary()->gpus().size() > 1);
-    m_variants->setEnabled(findParameter(selection().current().row->result->params, "variant") != nullptr);
+    m_allGpus->setEnabled(page() != Page::Timeline && selection().summary()->gpus().size() > 1);
+    m_variants->setEnabled(page() == Page::Counters && findParameter(selection().current().row->result->params, "variant") != nullptr);
 
     const std::optional<Profile>& profile = selection().current().row->result->profile;
     m_report = profile && !profile->report.isEmpty() ? QDir(selection().summary()->run().project).filePath(profile->report) : QString();
@@ -174,12 +190,15 @@ void ProfileView::refresh(bool /*rebuild*/)
     if (any) {
         m_sheet = std::move(sheets.front());
         fillTable();
+        fillLines();
         showSentences();
     } else {
         forget();
     }
-    m_baseline->setEnabled(any && selection().current().row->result->counterpart);
+    m_baseline->setEnabled(!plots && selection().current().row->result->counterpart);
     showNothing();
+    if (any && plots)
+        draw(timelineChart(*selection().current().row, look()));
 }
 
 void ProfileView::showNothing()
@@ -216,6 +235,19 @@ void ProfileView::showSentences()
     }
     for (size_t i = 0; i < m_others.size(); ++i)
         m_others[i]->setWords(others.value(static_cast<qsizetype>(i)), Tone::Faint);
+}
+
+void ProfileView::fillLines()
+{
+    const Row& current = *selection().current().row;
+    const auto hasLines = [](const Row* row) { return row->result->profile && !row->result->profile->lines.empty(); };
+    std::vector<const Row*> others;
+    std::ranges::copy_if(m_rows, std::back_inserter(others),
+        [&](const Row* row) { return row != &current && row->caseId == current.caseId && hasLines(row); });
+    if (hasLines(&current))
+        m_lines->setTable(current.result->profile->lines.size(), lineColumns(current, others, m_baseline->isChecked(), look()));
+    else
+        m_lines->setTable(0, {});
 }
 
 void ProfileView::fillTable()

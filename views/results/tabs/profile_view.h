@@ -7,7 +7,8 @@ namespace gpuci::views {
 
 class Table;
 
-/// What bounds the selected case, over its counters beside those of other GPUs, its variants and its baseline.
+/// What bounds the selected case, over its counters or hot lines beside those of other GPUs, its variants and its baseline. Or its
+/// timeline.
 class ProfileView : public View {
 public:
     explicit ProfileView(ResultSelection& selection);
@@ -17,6 +18,9 @@ protected:
     void forget() override;
 
 private:
+    enum class Page { Counters, Lines, Timeline };
+
+    Page page() const { return static_cast<Page>(m_page->currentIndex()); }
     QWidget* makeSheet();
     void addReportButtons();
     /// The selected row, then the profiled ones that belong beside it.
@@ -25,8 +29,10 @@ private:
     void showNothing();
     void showSentences();
     void fillTable();
+    void fillLines();
     const Row* rowOf(const ProfileSheet::Column& column) const;
 
+    Chooser* m_page;
     QCheckBox* m_allGpus;
     QCheckBox* m_variants;
     QCheckBox* m_baseline;
@@ -38,6 +44,7 @@ private:
     QLabel* m_sentence;
     std::array<Line*, 2> m_others;
     Table* m_table;
+    Table* m_lines;
     QWidget* m_content;
 
     std::vector<const Row*> m_rows;

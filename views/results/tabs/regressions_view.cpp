@@ -131,7 +131,7 @@ Chart RegressionsView::nothingToShow() const
     if (summary.run().comparison)
         return Chart::nothing("Nothing could be compared", "No result was measured. The Summary says why.");
     return Chart::nothing("This run was not compared with anything",
-        "Save it as a baseline, change your kernel, and run again with that baseline chosen. Or tick two under Runs, and judge the newer.");
+        "Save it as a baseline, change your kernel, and run again with that baseline chosen. Or tick two under Runs, and compare them.");
 }
 
 int RegressionsView::placeOfCurrent() const
@@ -175,7 +175,7 @@ void RegressionsView::showCauses()
     const Comparison* comparison = current.comparison();
     const QString name = text("{} on {}", current.label(), current.row->gpu.name());
     if (comparison == nullptr) {
-        m_verdict->setWords("Not judged: " + name, Tone::Faint);
+        m_verdict->setWords("Not compared: " + name, Tone::Faint);
         m_explanation->setText("Click a change above to see what differs from its baseline.");
     } else {
         m_verdict->setWords(text("{}: {}", signedVerdict(*comparison), name), toneOf(comparison->verdict));

@@ -10,14 +10,14 @@ using Lines = SweepOptions::Lines;
 
 SweepView::SweepView(ResultSelection& selection)
     : View("Sweep", selection)
-    , m_quantity(addChooser("Figure to plot"))
+    , m_quantity(addChooser("Value to plot"))
 {
     addOption(new QLabel("by"));
     m_across = addChooser("Parameter along the x axis");
     m_up = addChooser("Second parameter, for a heat map");
     m_lines = addChooser("Lines", {"A line per GPU", "A line per variant", "A line for each"});
     m_logX = addSwitch("Log x", "A logarithmic axis for the parameter", false);
-    m_logY = addSwitch("Log y", "A logarithmic scale for the figure", false);
+    m_logY = addSwitch("Log y", "A logarithmic scale for the values", false);
 
     connect(m_quantity, &QComboBox::textActivated, this, [this](const QString& name) { m_wishes.quantity = name; });
     connect(m_across, &QComboBox::textActivated, this, [this](const QString& name) { m_wishes.across = name; });

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from . import autotuning, gpu_api, timing_functions
+from . import autotuning, gpu_api, inlined_lines, timing_functions
 from .bridge import Harness
 from .session import Session
 
@@ -67,4 +67,6 @@ def run(words: list[str]) -> int:
     session = Session(harness, api)
     timing_functions.replace_all(session.timer)
     autotuning.pin_choices(Path("autotuned.json").resolve())
+    if words[0] == "once":
+        inlined_lines.credit_callers(Path("triton").resolve())
     return serve(harness, session) if words[0] == "serve" else harness.main(words, session)

@@ -39,6 +39,8 @@ class Session:
         self.lent: object = None  # what the harness may still be reading
         self.threads: threads.Places = {}
         self.autotuned = ""
+        self.described: dict[str, Any] = {}
+        self.first_draw = 0
 
     def fork(self, _side: int, _: Message) -> Answer:
         process = os.fork()
@@ -96,7 +98,7 @@ class Session:
         subject = self.sides.get(SUBJECT)
         if subject is None or not subject.makes_inputs():
             return Answer(tensors=self.sides[side].wanted_buffers(side == REFERENCE))
-        self.lent = drawn = subject.draw(0)
+        self.lent = drawn = subject.draw(self.first_draw)
         if subject.first is not None and [each.layout() for each in drawn.tensors] != [each.layout() for each in subject.first.tensors]:
             raise Refusal("its inputs have other shapes each time, even from the same seed, so the reference cannot get the same")
         if side in self.sides:
@@ -112,6 +114,16 @@ class Session:
         assert subject.first is not None
         self.lent = drawn = subject.draw(question.number)
         return Answer(drawn.unlike(subject.first), drawn.tensors)
+
+    def redraw(self, _side: int, question: Message) -> Answer:
+        """The next arguments are a draw that no call has seen. Answers whether new shapes may make it compile or autotune."""
+        self.first_draw = 1000 + question.number
+        self.shapes.clear()
+        self.returned.clear()
+        for function in self.sides.values():
+            function.first, function.run = None, dict
+        self.forget()
+        return Answer(number=bool(self.described["autotuned"]) or "jax" in sys.modules)
 
     def forget(self, _side: int = SUBJECT, _: Message | None = None) -> None:
         """PyTorch keeps what was freed, where the harness may need the room."""
@@ -180,15 +192,18 @@ class Session:
         assert isinstance(subject, Problem)
         subject.try_tests()
 
+    def describe(self, _side: int, _: Message) -> None:
+        """As it was timed."""
+        self.described = self._notes(self.autotuned)
+        if (subject := self.sides.get(SUBJECT)) is not None and subject.first is not None:
+            self.described["inputs"] = subject.first.described[:32]
+
     def notes(self, _side: int, question: Message) -> Answer:
-        subject = self.sides.get(SUBJECT)
-        notes = self._notes(self.autotuned)
+        notes = self.described
         if question.text:
             notes["warnings"].append(
                 f"its inputs are the same in every run, so a result that it keeps would go unnoticed: {question.text.decode()}"
             )
-        if subject is not None and subject.first is not None:
-            notes["inputs"] = subject.first.described[:32]
         return Answer(json.dumps(notes))
 
     def _notes(self, autotuned: str) -> dict[str, Any]:

@@ -31,7 +31,8 @@ export_libraries() {
 }
 
 compile_harness() {
-  ln -s "$toolkit/extras/CUPTI" cupti && compile_harness_with -Icupti/include devices/stream_device.cpp devices/cuda*.cpp devices/cupti.cpp
+  ln -s "$toolkit/extras/CUPTI" cupti && compile_harness_with -Icupti/include devices/stream_device.cpp devices/cuda*.cpp devices/cupti.cpp \
+    devices/activities.cpp
 }
 
 link_harness() { run_nvcc "$@" -lcuda -ldl -lpthread; }

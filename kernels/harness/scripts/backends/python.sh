@@ -22,7 +22,7 @@ compile_harness() {
   layer=devices/no_gpu.cpp flags='-fPIC -fvisibility=hidden' count=0
   while read -r key value; do
     case $key.$value in
-    api.cuda) layer='devices/stream_device.cpp devices/cuda.cpp devices/cuda_hopper.cpp devices/cupti.cpp' ;;
+    api.cuda) layer='devices/stream_device.cpp devices/cuda.cpp devices/cuda_hopper.cpp devices/cupti.cpp devices/activities.cpp' ;;
     api.hip) layer='devices/stream_device.cpp devices/hip.cpp' flags="$flags -DGPUCI_HIP -D__HIP_PLATFORM_AMD__" ;;
     headers.*) ln -s "$value" "headers$((count += 1))" && flags="$flags -Iheaders$count" ;;
     esac

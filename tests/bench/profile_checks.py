@@ -1,0 +1,68 @@
+"""The sections of gpu_checks.py for hot lines and timelines."""
+
+import json
+import subprocess
+from collections import Counter
+
+from rig import expect
+
+CAUSES = {
+    "uncoalesced": "uncoalesced loads",
+    "conflicts": "bank conflicts",
+    "spills": "register spills",
+    "indexed": "an array in local memory",
+    "divergence": "divergence",
+    "atomics": "atomics",
+    "histogram": "atomics on shared memory",
+    "starved": "starved tensor cores",
+    "doubles": "between float and double",
+    "barrier": "at a barrier",
+    "chase": "for global memory",
+    "inlined": "warp shuffles",
+    "helper": "special functions",
+}
+
+
+def source_page(report, view):
+    command = ["ncu", "--import", report, "--page", "source", "--print-source", view, "--csv", "--metrics", "smsp__pcsamp_sample_count"]
+    return [line[1:-1].split('","') for line in subprocess.check_output(command, text=True).splitlines() if line.startswith('"')]
+
+
+def nsight_shares(report):
+    """Its own sums for each line. None if the kernel inlines a library, whose lines it keeps apart."""
+    total = sum(int(row[-1]) for row in source_page(report, "sass") if row[0].startswith("0x"))
+    rows = source_page(report, "cuda,sass")
+    if sum(row[0] == "File Path" for row in rows) > 1:
+        return None
+    return Counter({int(row[0]): int(row[-1]) / total for row in rows if row[0].isdigit()})
+
+
+def hot_lines(rig):
+    source = (rig.folder / "planted/planted.cu").read_text().splitlines()
+    run = rig.run("planted", *CAUSES, "--processes", "1", command="profile")
+    for name, cause in CAUSES.items():
+        profile = run.row(name)["profile"]
+        lines = profile["lines"]
+        rank = next((place for place, each in enumerate(lines, 1) if source[each["line"] - 1].endswith("// planted")), None)
+        blamed = any(each.get("blamed") and source[each["line"] - 1].endswith("// planted") for each in lines)
+        expect(f"{name}: the cause and its line are named", cause in profile["bound"] and blamed, f"rank {rank}; {profile['bound']}")
+        if theirs := nsight_shares(profile["report"]):
+            ours = Counter({each["line"]: each["share"] for each in lines})
+            apart = 100 * max(abs(ours[line] - theirs[line]) for line in ours + theirs)
+            expect(f"{name}: shares agree with Nsight Compute's", apart < 1, f"{apart:.2f} points")
+
+
+def timelines(rig):
+    arguments = ["call", "program", "eager", "eager-program", "--processes", "1", "--trace", "trace.json"]
+    run = rig.run("planted", *arguments, target="no-counters", command="profile")
+    print(run.text)
+    for row in run.rows:
+        profile, variant = row["profile"], row["params"].get("variant", "tiny")
+        bound = profile.get("bound", "")
+        expect(
+            f"{row['benchmark']}, {variant}: launch-bound only if tiny",
+            "problem" in profile and profile["timeline"]["kernels"] >= 60 and bound.startswith("Launch-bound") == (variant == "tiny"),
+            bound,
+        )
+    events = json.loads((rig.folder / "planted/trace.json").read_text())["traceEvents"]
+    expect("the trace has calls, kernels and arrows", {"call", "kernel", "launch"} <= {each.get("cat") for each in events}, len(events))
