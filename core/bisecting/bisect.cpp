@@ -155,7 +155,7 @@ private:
     bool narrowFailure(Symptom& symptom)
     {
         const std::optional<size_t> commit = nextAttempt(symptom.attempts);
-        const std::optional<Span> span = firstFailure(symptom.attempts);
+        const std::optional<CommitSpan> span = firstFailure(symptom.attempts);
         if (!commit && span && span->blocked && symptom.failedOtherwise.contains(span->from + 1)) {
             symptom.attempts.push_back({span->from + 1, Result::Failed}); // it has not passed since
             return true;
@@ -175,7 +175,7 @@ private:
     }
 
     /// The comparison of these two that showed the symptom, or else their last.
-    const Run* evidence(const Symptom& symptom, const Span& span) const
+    const Run* evidence(const Symptom& symptom, const CommitSpan& span) const
     {
         const auto runs = m_compared.find({span.from, span.to});
         if (runs == m_compared.end())
@@ -185,7 +185,7 @@ private:
         return found != runs->second.rend() ? &*found : &runs->second.back();
     }
 
-    QString noteOn(const Span& span) const
+    QString noteOn(const CommitSpan& span) const
     {
         if (span.harm == Harm::Creep)
             return "No part of it passes the threshold by itself. A lower threshold may tell its steps apart.";
@@ -200,7 +200,7 @@ private:
             : text("It is a merge. To search its branch, bisect with --good {} --bad {}.", merged[0].left(10), merged[1].left(10));
     }
 
-    void addSuspect(Bisection& found, const Symptom& symptom, const Span& span) const
+    void addSuspect(Bisection& found, const Symptom& symptom, const CommitSpan& span) const
     {
         QString note;
         // The commit that added the check need not be the one that broke the output.
@@ -241,11 +241,11 @@ private:
         Bisection found = m_found;
         for (const Symptom& symptom : m_symptoms) {
             if (!symptom.isFailure()) {
-                for (const Span& span : symptom.slowdown().spans())
+                for (const CommitSpan& span : symptom.slowdown().spans())
                     addSuspect(found, symptom, span);
                 if (found.levels.empty())
                     addLevels(found, symptom);
-            } else if (const std::optional<Span> span = firstFailure(symptom.attempts)) {
+            } else if (const std::optional<CommitSpan> span = firstFailure(symptom.attempts)) {
                 addSuspect(found, symptom, *span);
             } else if (mayGoOn()) {
                 found.problem = text("{} fails at {} too, though not every time.", symptom.label(), found.good.label());

@@ -87,7 +87,7 @@ double failureRate(const std::vector<Attempt>& attempts)
 }
 
 /// The earliest failure, and the last pass before it.
-std::optional<Span> edgeOf(const std::vector<Attempt>& attempts)
+std::optional<CommitSpan> edgeOf(const std::vector<Attempt>& attempts)
 {
     const size_t to = earliestFailure(attempts);
     std::optional<size_t> from;
@@ -96,7 +96,7 @@ std::optional<Span> edgeOf(const std::vector<Attempt>& attempts)
             from = std::max(from.value_or(0), each.commit);
     if (!from)
         return std::nullopt;
-    return Span{to - *from == 1 ? Harm::Failure : Harm::Range, *from, to, to - *from > 1};
+    return CommitSpan{to - *from == 1 ? Harm::Failure : Harm::Range, *from, to, to - *from > 1};
 }
 
 } // namespace
@@ -207,9 +207,9 @@ void Slowdown::addRises(std::span<const Gap> gaps, std::vector<Gap>& found) cons
     addRises(gaps.subspan(best.second), found);
 }
 
-std::vector<Span> Slowdown::spans() const
+std::vector<CommitSpan> Slowdown::spans() const
 {
-    std::vector<Span> found;
+    std::vector<CommitSpan> found;
     for (const Gap& gap : m_gaps)
         if (isSettled(gap))
             found.push_back({gap.to - gap.from == 1 ? Harm::Slower : Harm::Range, gap.from, gap.to, gap.to - gap.from > 1});
@@ -221,16 +221,16 @@ std::vector<Span> Slowdown::spans() const
     }
     if (found.empty())
         found.push_back({Harm::Range, 0, m_levels.known().back()});
-    std::ranges::sort(found, {}, &Span::from);
+    std::ranges::sort(found, {}, &CommitSpan::from);
     return found;
 }
 
-std::optional<Span> firstFailure(const std::vector<Attempt>& attempts)
+std::optional<CommitSpan> firstFailure(const std::vector<Attempt>& attempts)
 {
-    const std::optional<Span> edge = edgeOf(attempts);
+    const std::optional<CommitSpan> edge = edgeOf(attempts);
     if (!edge || !nextAttempt(attempts))
         return edge;
-    return Span{Harm::Range, isErratic(attempts) ? 0 : edge->from, edge->to};
+    return CommitSpan{Harm::Range, isErratic(attempts) ? 0 : edge->from, edge->to};
 }
 
 bool isErratic(const std::vector<Attempt>& attempts)
@@ -240,7 +240,7 @@ bool isErratic(const std::vector<Attempt>& attempts)
 
 std::optional<size_t> nextAttempt(const std::vector<Attempt>& attempts)
 {
-    const std::optional<Span> edge = edgeOf(attempts);
+    const std::optional<CommitSpan> edge = edgeOf(attempts);
     if (!edge)
         return std::nullopt;
     std::set<size_t> tried;

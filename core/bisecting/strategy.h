@@ -29,7 +29,7 @@ struct Reading {
 };
 
 /// Commits after `from` and up to `to` that do harm.
-struct Span {
+struct CommitSpan {
     Harm harm = Harm::Range;
     size_t from = 0;
     size_t to = 0;
@@ -43,7 +43,7 @@ public:
     Slowdown(const std::vector<Reading>& readings, double threshold);
 
     std::optional<Question> next() const;
-    std::vector<Span> spans() const;
+    std::vector<CommitSpan> spans() const;
     const stats::Levels& levels() const { return m_levels; }
 
 private:
@@ -79,6 +79,6 @@ std::optional<size_t> nextAttempt(const std::vector<Attempt>& attempts);
 /// Whether it has passed at or after its earliest failure.
 bool isErratic(const std::vector<Attempt>& attempts);
 /// A range until there is no next attempt. None if even the good commit is not cleared.
-std::optional<Span> firstFailure(const std::vector<Attempt>& attempts);
+std::optional<CommitSpan> firstFailure(const std::vector<Attempt>& attempts);
 
 } // namespace gpuci::bisecting

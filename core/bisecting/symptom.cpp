@@ -60,7 +60,7 @@ void Symptom::addAttempt(size_t commit, const Run* run)
         unchecked.insert(commit);
 }
 
-Damage Symptom::damage(const Span& span, const Run* evidence) const
+Damage Symptom::damage(const CommitSpan& span, const Run* evidence) const
 {
     const CaseResult* own = evidence != nullptr ? rowIn(*evidence) : nullptr;
     if (isFailure())

@@ -30,7 +30,7 @@ struct Symptom {
     /// Without a run, the commit cannot be tried.
     void addAttempt(size_t commit, const Run* run);
     /// `evidence` compares the span's two ends, if any run did.
-    Damage damage(const Span& span, const Run* evidence) const;
+    Damage damage(const CommitSpan& span, const Run* evidence) const;
 };
 
 /// "wrong output: y[3] is 0, not 1"

@@ -121,7 +121,7 @@ Bisected bisectOnce(const std::vector<Samples>& processes, size_t culprit, std::
             return {{}, 1};
     }
     Bisected found{{}, readings.size()};
-    for (const Span& span : Slowdown(readings, 0.01).spans())
+    for (const CommitSpan& span : Slowdown(readings, 0.01).spans())
         if (span.harm == Harm::Slower)
             found.culprits.push_back(span.to);
     return found;

@@ -27,7 +27,7 @@ QString bisected(const std::vector<double>& levels, double noise = 1e-3, double 
             return "endless";
     }
     QStringList spans;
-    for (const Span& span : Slowdown(readings, 0.01).spans())
+    for (const CommitSpan& span : Slowdown(readings, 0.01).spans())
         spans << text("{} {}..{}", harmNames[static_cast<qsizetype>(span.harm)], span.from, span.to);
     return spans.join(", ");
 }
