@@ -25,6 +25,11 @@ struct Tampering : WrongOutput {
     using WrongOutput::WrongOutput;
 };
 
+/// The reference's result has another shape than the subject's, whichever of them was running.
+struct OtherShape : WrongOutput {
+    using WrongOutput::WrongOutput;
+};
+
 struct DeviceFacts {
     std::string name;
     std::string uuid;

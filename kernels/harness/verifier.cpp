@@ -241,6 +241,8 @@ Verifier::Arrays Verifier::expect(const Inputs& inputs, const Arrays& values)
         throw DoesNotFit(std::string("the reference ") + error.what());
     } catch (const Tampering&) {
         throw;
+    } catch (const OtherShape&) {
+        throw;
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(std::string("the reference failed: ") + error.what());
     }

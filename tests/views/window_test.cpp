@@ -152,7 +152,7 @@ private Q_SLOTS:
         QVERIFY(part<EditorDock>(*window).isHidden());
         EVENTUALLY(window->stateOf("box") == "Ready");
 
-        for (const int row : {3, 4})
+        for (const int row : {4, 5})
             window->runs().item(row)->setCheckState(Qt::Checked);
         const Run compared = window->resultOf([&] { trigger(*window, "compareRuns"); });
         QCOMPARE(compared.comparison.value().baseline, first.started.toLocalTime().toString("yyyy-MM-dd hh:mm:ss"));

@@ -155,7 +155,9 @@ void PythonFunction::collect(DeviceArrays& arrays)
         const auto to = arrays.find(m_taken.size() + i);
         if (to == arrays.end() || i >= m_results.size() || m_results[i].element != to->second.buffer().element
             || m_results[i].count() != to->second.buffer().count)
-            throw WrongOutput("the number, sizes or types of the tensors that it returns change from one run to the next");
+            throw OtherShape(m_side == Use::Subject
+                    ? "the number, sizes or types of the tensors that it returns change from one run to the next"
+                    : "on other inputs the reference's result has another size or type, but its own does not");
         gather(m_device, m_results[i], to->second);
     }
     // An allocator hands this memory out again, and a cache may return it. Neither must find an answer there.

@@ -142,7 +142,7 @@ private Q_SLOTS:
         QCOMPARE(headingsOf(sheets[1]), "k N=64 variant=padded: a100|h100");
         QCOMPARE(lineOf(sheets[1], "Spills"), "8 B!|8 B!");
         QCOMPARE(lineOf(sheets[1], "Theoretical"), "50%|50%");
-        VERIFY_CONTAINS(render(Format::Markdown, run), "- `all`: ncu was not found\n");
+        VERIFY_CONTAINS(render(Format::Markdown, run), "- `all`: No counters: ncu was not found\n");
     }
 
     void reportShowsAStoredProfileAgain()

@@ -52,7 +52,7 @@ private Q_SLOTS:
         QCOMPARE(placeOnRoofline(row).value().intensity, 0.125);
         for (const QString& words : QStringList{"1 of 2 cases", "--param", row.profile.value().problem, "grid 64", "On the roofline"})
             VERIFY_CONTAINS(alone.text, words);
-        VERIFY_CONTAINS(box.run({"history"}).text, "No run matches");
+        VERIFY_CONTAINS(box.run({"history"}).text, alone.run.id);
 
         // One process a side decides nothing, for which test exits 4.
         box.replace("scale.cl", "*= 2", "*= 3");

@@ -108,7 +108,7 @@ private Q_SLOTS:
 
     void overlappingStreamsCountOnce()
     {
-        const Timeline timeline = *profileOf(record("call", -50, 40, 99, 0, "cudaMalloc") + launches(2, 30, 10)
+        const Timeline timeline = *profileOf(record("call", -50, 40, 99, 8, "cudaMalloc") + launches(2, 30, 10)
                 + record("kernel", 10, 10, 8, 9, "other") + record("call", 60, 9, 99, 10, "cuCtxSynchronize"),
             1)
                                        .timeline;

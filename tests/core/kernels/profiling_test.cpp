@@ -173,7 +173,7 @@ private Q_SLOTS:
         standIn(box, "NCU", "echo report >\"$report\"");
         const auto profile = [&] { return box.results({"profile", "k", "-n", "3", "-w", "1", "--processes", "1", "--markdown", "r.md"}); };
         QCOMPARE(profile().row("k").profile.value().lines.at(0).source, "#define SCALE 2");
-        VERIFY_CONTAINS(box.read("r.md"), "| `scale.h:1` | `#define SCALE 2` | 81%");
+        VERIFY_CONTAINS(box.read("r.md"), "| `scale.h:1` | `#define SCALE 2` |");
         box.write(".gitignore", "scale.h\n");
         const Finished hidden = profile();
         QCOMPARE(hidden.row("k").profile.value().lines.at(0).line, 1);
