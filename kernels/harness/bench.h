@@ -1,5 +1,6 @@
 #pragma once
 
+#include "known_answer.h"
 #include "power.h"
 
 namespace gpuci::harness {
@@ -20,6 +21,7 @@ public:
     Device& device() { return *m_device; }
     const Telemetry& telemetry() const { return m_telemetry; }
     PowerController& powerController() { return m_powerController; }
+    std::optional<KnownAnswer>& knownAnswer() { return m_knownAnswer; }
 
     /// The wanted timer, or else the next that works on this device. Only one may exist at a time.
     CalibratedTimer timer(TimerKind wanted, bool gated);
@@ -38,6 +40,7 @@ private:
     Telemetry m_telemetry;
     PowerController m_powerController;
     std::unique_ptr<Memory> m_zeros;
+    std::optional<KnownAnswer> m_knownAnswer;
     std::map<TimerKind, double> m_floors;
     std::optional<double> m_firstWork;
 };

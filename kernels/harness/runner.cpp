@@ -65,7 +65,9 @@ Record checkAndTime(Bench& bench, const Case& timed)
     std::optional<Verifier> verifier;
     std::vector<std::string> warnings;
     // The first run also loads the code, which a gate would wait on for ever.
-    if (timed.check && timed.runsReference) {
+    if (timed.check && timed.runsReference && timed.timeToBeat) {
+        verifier.emplace(device, timed, *timed.check).checkFirstRun(*workload, bench.knownAnswer());
+    } else if (timed.check && timed.runsReference) {
         verifier.emplace(device, timed, *timed.check).checkFirstRun(*workload);
     } else {
         workload->fill({timed.seed});

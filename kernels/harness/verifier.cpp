@@ -95,8 +95,26 @@ void Verifier::checkFirstRun(Workload& subject)
     m_warnings = compareOutputs(pair(std::move(actual), std::move(expected)), m_check, m_coarsest);
 }
 
+void Verifier::checkFirstRun(Workload& subject, std::optional<KnownAnswer>& known)
+{
+    std::string question = KnownAnswer::questionOf(m_case, m_check);
+    if (!known || !known->answers(question)) {
+        checkFirstRun(subject);
+        if (!question.empty() && m_warnings.empty())
+            known.emplace(std::move(question), m_check, m_reference.value());
+        return;
+    }
+    m_known = &*known;
+    subject.fill({m_case.seed});
+    runInPlace(subject);
+    if (!known->matches(m_device, subject, m_check))
+        m_warnings = compareOutputs(pair(outputsOf(subject), known->values()), m_check, m_coarsest);
+}
+
 void Verifier::checkAfterTiming(std::optional<Workload>& subject)
 {
+    if (m_known != nullptr)
+        m_nonFinite = countNonFinite(m_known->values());
     // A file answers only the first inputs.
     const Inputs inputs{m_case.seed + (m_check.expected ? 0 : laterSeed)};
     const std::string whenWrong = "right on its first run, but not on new inputs after it was timed: ";
@@ -212,16 +230,26 @@ Verifier::Arrays Verifier::prepare(Workload& subject, const Inputs& inputs) cons
 
 Verifier::Arrays Verifier::run(Workload& subject)
 {
+    runInPlace(subject);
+    return outputsOf(subject);
+}
+
+void Verifier::runInPlace(Workload& subject)
+{
     subject.runOnce();
     const std::map<std::size_t, Tally> changes = subject.changes();
-    Arrays actual;
     for (const ArgumentPair& link : m_check.outputs) {
-        const DeviceArray& output = subject.array(link.subject);
+        const Buffer& output = subject.array(link.subject).buffer();
         if (const auto change = changes.find(link.subject); change != changes.end())
-            m_mostChanged =
-                std::max(m_mostChanged, static_cast<double>(change->second.count) / static_cast<double>(output.buffer().dataCount()));
-        actual.push_back(output.download());
+            m_mostChanged = std::max(m_mostChanged, static_cast<double>(change->second.count) / static_cast<double>(output.dataCount()));
     }
+}
+
+Verifier::Arrays Verifier::outputsOf(Workload& subject) const
+{
+    Arrays actual;
+    for (const ArgumentPair& link : m_check.outputs)
+        actual.push_back(subject.array(link.subject).download());
     return actual;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "comparison.h"
-#include "workload.h"
+#include "known_answer.h"
 
 namespace gpuci::harness {
 
@@ -12,6 +11,8 @@ public:
 
     /// Makes the subject's first run, on the case's own inputs.
     void checkFirstRun(Workload& subject);
+    /// The same in a search. It uses the answer that an earlier case left, or leaves its own.
+    void checkFirstRun(Workload& subject, std::optional<KnownAnswer>& known);
     /// Tries inputs that the subject has not seen: some like those that it was timed on, and then signed ones.
     void checkAfterTiming(std::optional<Workload>& subject);
 
@@ -25,6 +26,8 @@ private:
     /// Fills the subject's buffers, and gives those that the reference shares.
     Arrays prepare(Workload& subject, const Inputs& inputs) const;
     Arrays run(Workload& subject);
+    void runInPlace(Workload& subject);
+    Arrays outputsOf(Workload& subject) const;
     Arrays expect(const Inputs& inputs, const Arrays& values);
     std::vector<Output> pair(Arrays actual, Arrays expected) const;
     void announce(const char* stage) const;
@@ -36,6 +39,7 @@ private:
     std::optional<Workload> m_reference; ///< It lives on, since it may keep its buffers' addresses.
     double m_referenceSeconds = 0;
     std::vector<std::size_t> m_nonFinite; ///< Among the first expected values.
+    const KnownAnswer* m_known = nullptr; ///< If that gave them, they are yet to be counted.
     double m_mostChanged = 0; ///< The largest share of a checked buffer that a run has changed.
     std::vector<std::string> m_warnings;
 };

@@ -29,12 +29,23 @@ def source_page(report, view):
 
 
 def nsight_shares(report):
-    """Its own sums for each line. None if the kernel inlines a library, whose lines it keeps apart."""
+    """Each line's share as it shows it, and with each sample counted once. None if the kernel inlines a library.
+
+    It lists an inlined instruction under both the helper's line and the caller's. In planted.cu the helper's comes first.
+    """
     total = sum(int(row[-1]) for row in source_page(report, "sass") if row[0].startswith("0x"))
     rows = source_page(report, "cuda,sass")
     if sum(row[0] == "File Path" for row in rows) > 1:
         return None
-    return Counter({int(row[0]): int(row[-1]) / total for row in rows if row[0].isdigit()})
+    shown, once, seen = Counter(), Counter(), set()
+    for row in rows:
+        if row[0].isdigit():
+            line = int(row[0])
+            shown[line] = int(row[-1]) / total
+        elif not row[0] and row[2].startswith("0x") and row[2] not in seen:
+            seen.add(row[2])
+            once[line] += int(row[-1]) / total
+    return shown, once
 
 
 def hot_lines(rig):
@@ -48,8 +59,8 @@ def hot_lines(rig):
         expect(f"{name}: the cause and its line are named", cause in profile["bound"] and blamed, f"rank {rank}; {profile['bound']}")
         if theirs := nsight_shares(profile["report"]):
             ours = Counter({each["line"]: each["share"] for each in lines})
-            apart = 100 * max(abs(ours[line] - theirs[line]) for line in ours + theirs)
-            expect(f"{name}: shares agree with Nsight Compute's", apart < 1, f"{apart:.2f} points")
+            shown, once = (100 * max(abs(ours[line] - each[line]) for line in ours + each) for each in theirs)
+            expect(f"{name}: shares agree with Nsight Compute's", once < 1, f"{once:.2f} points; {shown:.2f} from its sums, which overlap")
 
 
 def timelines(rig):

@@ -98,6 +98,30 @@ private Q_SLOTS:
         QVERIFY(!again.text.contains("tuned:"));
     }
 
+    /// All but the first of a process are compared with an answer that stays on the device.
+    void everyWrongConfigurationOfABatchIsFound()
+    {
+        const Sandbox box;
+        box.write("k.cl",
+            "__kernel void plain(__global const float* x, __global float* y) { int i = get_global_id(0); y[i] = x[i] + 1; }\n"
+            "__kernel void k(__global const float* x, __global float* y, int mode) {\n"
+            "    int i = get_global_id(0);\n"
+            "    if (i < 63 || mode % 8 != 5) y[i] = (x[i] + 1) * (i == 63 && mode % 8 == 7 ? 1.0002f : 1 + mode * 1e-6f);\n}");
+        box.write("gpuci.yml",
+            "benchmarks: [{name: k, source: k.cl, kernel: k, tune: [MODE], matrix: {N: [1, 2], MODE: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 13, "
+            "15]},\n"
+            "  block: 64, grid: 1, args: {x: {size: 64, fill: {min: 0, max: N}}, y: {size: 64, role: out}, mode: MODE},\n"
+            "  check: {against: {kernel: plain}}}]");
+        const Finished done = box.results({"tune", "-n", "3", "--processes", "2"});
+        for (const size_t size : {0U, 1U}) {
+            QCOMPARE(searchIn(done, size).evaluations.size(), 12U);
+            for (const Evaluation& each : searchIn(done, size).evaluations) {
+                const int kind = each.configuration.at(0).value.toInt() % 8;
+                QVERIFY2(each.status == (kind == 5 || kind == 7 ? Status::WrongOutput : Status::Pass), qPrintable(each.error));
+            }
+        }
+    }
+
     void aWorsePresentConfigurationIsARegression()
     {
         const Tunable box("tune: [A], matrix: {A: [1, 2]}", "t=$((10 * A))");
