@@ -91,6 +91,8 @@ void HeatPane::showCurrentLine()
     m_table->setTable(hot->instructions.size(),
         {{"SASS", Column::Kind::Name, [hot](size_t item) { return Cell{hot->instructions[item].text}; }},
             {"Samples", Column::Kind::Bar, share, "The instruction's share of the whole kernel's stall samples."}});
+    const auto hottest = std::ranges::max_element(hot->instructions, {}, [](const auto& each) { return each.share; });
+    m_table->scrollTo(m_table->model()->index(static_cast<int>(hottest - hot->instructions.begin()), 0), Table::PositionAtCenter);
 }
 
 } // namespace gpuci::views

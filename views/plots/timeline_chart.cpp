@@ -20,10 +20,9 @@ Chart timelineChart(const Row& row, const Look& look)
     const std::array colours{look.series(0).colour, look.series(1).colour, look.series(2).colour, blend(look.paper(), look.ink(), 0.4)};
     const QColor idle = withAlpha(toneColour(Tone::Doubtful, look.palette), 0.14);
 
-    Chart chart{text("Timeline of {} on {}", row.label, row.gpu.name()),
-        text("{}The GPU works for {} of {}. Tracing slows each launch down, which widens the gaps.",
-            timeline.cutShort ? "Only the start is shown. " : "", formatValue(timeline.busySeconds, "s"),
-            formatValue(timeline.seconds, "s"))};
+    Chart chart{profile->bound.isEmpty() ? "Timeline" : profile->bound.section(". ", 0, 0),
+        text("{} on {}{}: the GPU works for {} of {}. Tracing slows each launch down, which widens the gaps.", row.label, row.gpu.name(),
+            timeline.cutShort ? ", only its start" : "", formatValue(timeline.busySeconds, "s"), formatValue(timeline.seconds, "s"))};
     const std::vector<double> gaps = gapsBefore(timeline.spans);
     for (size_t i = 0; i < gaps.size(); ++i)
         if (const double end = timeline.spans[i].start; gaps[i] > 0)

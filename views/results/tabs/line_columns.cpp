@@ -16,7 +16,7 @@ Column sharesColumn(const QString& heading, const HotLines& lines, const Profile
         const double share = paired[item] != nullptr ? paired[item]->share : 0;
         return Cell{.text = formatShare(share), .order = share, .bar = share, .swatch = {swatch.colour}};
     };
-    return {heading, Column::Kind::Even, cell, "The line's share of the kernel's stall samples.", {}, swatch};
+    return {heading, Column::Kind::Bar, cell, "The line's share of the kernel's stall samples.", {}, swatch};
 }
 
 Column growthColumn(const Profile& profile, const Profile& before)
