@@ -104,6 +104,24 @@ class KernelKind : public BenchmarkKind {
         return true;
     }
 
+    void pinReference(Variant& variant, const Matrix& present) const override
+    {
+        std::optional<CheckSpec>& check = std::any_cast<KernelSpec&>(variant.settings).check;
+        // A Python function gets only the values that it names, so it is meant to follow them.
+        if (!check || !check->reference || kernelOf(*check->reference).isPython() || check->reference->matrix.names() != present.names())
+            return;
+        const auto isTuned = [&](const Expression& each) {
+            return std::ranges::any_of(present.tune, [&](const QString& name) { return each.names().contains(name); });
+        };
+        // So is a reference whose buffers change their size.
+        for (const ArgSpec& argument : kernelOf(*check->reference).args)
+            if ((argument.size && isTuned(*argument.size)) || std::ranges::any_of(argument.shape, isTuned))
+                return;
+        Variant pinned = *check->reference;
+        pinned.matrix = present;
+        check->reference = std::make_shared<Variant>(std::move(pinned));
+    }
+
     void addLoosenings(const Variant& before, const Variant& after, Loosenings& found) const override
     {
         if (kernelOf(before).isPython() && after.kind == this)

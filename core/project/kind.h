@@ -53,6 +53,8 @@ public:
 
     /// Has the variant's output compared with the reference's, which is of this kind. False if it has another reference, or can take none.
     virtual bool checkAgainst(Variant& /*variant*/, const Variant& /*reference*/) const { return false; }
+    /// Keeps the variant's own reference at the tuned values of `present`'s trials, where it would follow the variant's.
+    virtual void pinReference(Variant& /*variant*/, const Matrix& /*present*/) const { }
 
     // For comparing two versions of a variant:
     virtual void renameMetric(Variant& /*variant*/, const QString& /*from*/, const QString& /*to*/) const { }

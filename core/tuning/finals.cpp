@@ -64,7 +64,8 @@ Finalist finalistOf(const Trial& trial, const Trial& winner, size_t rivals)
         return finalist;
     const stats::Change change = stats::independentChange(winner.costs, trial.costs);
     const double ratio = 1 + change.estimate;
-    finalist.ratio = {ratio, std::max(ratio - change.margin(0.975), 0.0), ratio + change.margin(0.975)};
+    const double factor = std::exp(change.margin(0.975) / ratio); // a ratio's error is a multiple, which tells for large ones
+    finalist.ratio = {ratio, ratio / factor, ratio * factor};
     const Separation separation = separationOf(winner.costs, trial.costs, rivals);
     finalist.finish = separation == Separation::Close  ? Finish::Tie
         : separation == Separation::Clear && ratio > 1 ? Finish::Slower

@@ -54,6 +54,16 @@ bool isOf(const Trial& trial, const CaseResult& row)
     return trial.subject->owns(row) && agree(row.params, trial.configuration);
 }
 
+/// Their variant, with each one's present configuration as a trial.
+Variant presentOf(std::span<Subject* const> subjects)
+{
+    Variant variant = subjects.front()->variant();
+    for (const Subject* subject : subjects)
+        variant.matrix.trials.push_back(subject->combination(subject->search.present));
+    variant.matrix.trials = variant.matrix.expand({}); // with what `include` adds
+    return variant;
+}
+
 } // namespace
 
 void evaluate(Trial& trial)
@@ -66,7 +76,8 @@ void evaluate(Trial& trial)
         return;
     const auto failed = std::ranges::find_if(trial.rows, [](const CaseResult& row) { return row.status != Status::Pass; });
     if (failed != trial.rows.end()) {
-        trial.evaluation = {trial.configuration, failed->status, {}, gistOf(failed->error)};
+        trial.evaluation = {
+            trial.configuration, failed->status, {}, failed->needsInput ? failed->error.simplified() : gistOf(failed->error)};
         return;
     }
     const QStringList names = namesOf(trial.rows, subject.variant().matrix);
@@ -98,11 +109,14 @@ Variant& Trials::copyOf(const Subject& subject, Project& project) const
 
 bool Trials::checkAgainstPresent(std::span<Subject* const> subjects)
 {
-    Variant reference = subjects.front()->variant();
-    for (const Subject* subject : subjects)
-        reference.matrix.trials.push_back(subject->combination(subject->search.present));
-    reference.matrix.trials = reference.matrix.expand({}); // with what `include` adds
-    return reference.kind->checkAgainst(copyOf(*subjects.front(), m_project), reference);
+    const Variant present = presentOf(subjects);
+    return present.kind->checkAgainst(copyOf(*subjects.front(), m_project), present);
+}
+
+void Trials::pinReference(std::span<Subject* const> subjects)
+{
+    const Variant present = presentOf(subjects);
+    present.kind->pinReference(copyOf(*subjects.front(), m_project), present.matrix);
 }
 
 void Trials::dropCheck(const Subject& subject)

@@ -32,6 +32,8 @@ public:
     /// From now on the output of these subjects, which share a variant, must match that of their present configurations.
     /// False if the variant has a reference of its own, or can take none.
     bool checkAgainstPresent(std::span<Subject* const> subjects);
+    /// From now on their own reference runs as it does for their present configurations.
+    void pinReference(std::span<Subject* const> subjects);
     void dropCheck(const Subject& subject);
     /// For trials in screening, which a hanging one must not hold up for long.
     void setPatience(double seconds) { m_patience = seconds; }

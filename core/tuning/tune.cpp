@@ -155,8 +155,13 @@ private:
     /// Without a check, the configuration that skips the most work would win.
     void addCheck(const Family& family, const std::vector<Trial>& presents)
     {
-        if (!m_trials.checkAgainstPresent(family))
+        if (!m_trials.checkAgainstPresent(family)) {
+            // A reference that inherits a tuned grid would leave out the same work as a wrong configuration does.
+            const auto runs = [&](const Trial& each) { return std::ranges::count(family, each.subject) == 0 || each.passed(); };
+            if (std::ranges::all_of(presents, runs))
+                m_trials.pinReference(family);
             return;
+        }
         std::vector<Trial> again;
         for (const Trial& present : presents) {
             if (std::ranges::count(family, present.subject) == 0)
@@ -168,7 +173,13 @@ private:
                                                   "right output from a wrong one. Add a check, or give tuned a configuration that works.";
         }
         m_trials.screen(again);
-        if (!std::ranges::all_of(again, &Trial::passed)) { // it has no output to compare, say
+        for (const Trial& trial : again)
+            if (trial.evaluation && trial.evaluation->status == Status::WrongOutput)
+                trial.subject->search.problem = text("its present configuration fails a comparison with itself, so it cannot tell a right "
+                                                     "output from a wrong one. Mend that, or add a check: {}",
+                    trial.rows.front().error);
+        const auto isSettled = [](const Trial& each) { return each.passed() || !each.subject->search.problem.isEmpty(); };
+        if (!std::ranges::all_of(again, isSettled)) { // it has no output to compare, say
             m_trials.dropCheck(*family.front());
             return;
         }

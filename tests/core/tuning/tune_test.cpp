@@ -260,6 +260,33 @@ private Q_SLOTS:
         QCOMPARE(statuses["3"], Status::RuntimeError);
     }
 
+    void aReferenceDoesNotFollowTheTunedGrid()
+    {
+        const Sandbox box;
+        box.write("k.cl", R"(#define KERNEL(name) __kernel void name(__global const float* x, __global float* y)
+KERNEL(plain) { int i = get_global_id(0); y[i] += x[i]; }
+KERNEL(good) { for (int k = 0, i = get_global_id(0) * W; k < W; ++k) y[i + k] += x[i + k]; }
+KERNEL(bad) { int i = get_global_id(0); y[i] += x[i]; })");
+        box.write("gpuci.yml",
+            "benchmarks: [{name: k, source: k.cl, tune: [W], matrix: {W: [1, 4]}, defines: {W: W}, block: 16, grid: 4 / W,\n"
+            "  args: {x: {size: 64}, y: {size: 64}}, check: {against: plain}, variants: {good: {kernel: good}, bad: {kernel: bad}}}]");
+        const Finished done = box.results({"tune", "--processes", "2", "-n", "3"});
+        QCOMPARE(searchIn(done, 0).evaluations.at(1).status, Status::Pass);
+        QCOMPARE(searchIn(done, 1).evaluations.at(1).status, Status::WrongOutput);
+    }
+
+    void anOutputThatCannotBeComparedHasNoWinner()
+    {
+        const Sandbox box;
+        box.write("k.cl", "__kernel void k(__global float* y, int v) { int i = get_global_id(0); y[i] = v ? 0 : i ? i : NAN; }");
+        box.write("gpuci.yml",
+            "benchmarks: [{name: k, source: k.cl, kernel: k, tune: [V], matrix: {V: [0, 1]}, block: 64, grid: 1,\n"
+            "  args: {v: V, y: {size: 64, role: out}}}]");
+        const Finished done = box.results({"tune", "--processes", "2", "-n", "3"});
+        COMPARE_EXIT(done, 1);
+        VERIFY_CONTAINS(searchIn(done).problem, "NaN never passes");
+    }
+
     void theExamplePasses()
     {
         const Sandbox box;
