@@ -159,14 +159,14 @@ std::uint64_t poisonFor(Element element, Use use)
     return isFloat(element) ? ~0ULL : everyByte * (use == Use::Reference ? referencePoisonByte : poisonByte);
 }
 
-DeviceArray::DeviceArray(Device& device, Buffer buffer, Use use)
+DeviceArray::DeviceArray(Device& device, Buffer buffer, Use use, std::shared_ptr<Memory> memory)
     : m_device(device)
     , m_buffer(std::move(buffer))
     , m_use(use)
     , m_bytes(m_buffer.count * sizeOf(m_buffer.element))
     , m_offset(use == Use::Tool ? 0 : guardBytes)
     , m_allocated(std::max<std::size_t>(m_bytes + (2 * m_offset), 1))
-    , m_memory(device.allocate(m_allocated))
+    , m_memory(memory ? std::move(memory) : device.allocate(m_allocated))
 {
     if (use == Use::Tool)
         return;

@@ -67,12 +67,14 @@ std::uint64_t poisonFor(Element element, Use use);
 /// A buffer on the device.
 class DeviceArray {
 public:
-    DeviceArray(Device& device, Buffer buffer, Use use);
+    /// `memory` is that of an earlier array of the same size, or null.
+    DeviceArray(Device& device, Buffer buffer, Use use, std::shared_ptr<Memory> memory = {});
     /// In memory that is not ours, and so has no guard bands.
     DeviceArray(Device& device, Buffer buffer, void* address);
 
     const Buffer& buffer() const { return m_buffer; }
     Value pointer() const;
+    const std::shared_ptr<Memory>& memory() const { return m_memory; }
 
     /// Follows the buffer's recipe. An `out` buffer gets NaN or a pattern, so that an element which is never written shows.
     void fill(const Inputs& inputs);
@@ -104,7 +106,7 @@ private:
     std::size_t m_offset; ///< Of the data in the allocation.
     std::size_t m_allocated;
     std::size_t m_firstAligned = 0; ///< Where wide reads can start.
-    std::unique_ptr<Memory> m_memory;
+    std::shared_ptr<Memory> m_memory;
     std::shared_ptr<Memory> m_kept;
     std::vector<Value> m_recipe; ///< Of the last fill().
 };

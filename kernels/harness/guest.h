@@ -14,7 +14,9 @@ struct Guest : Pinned {
     virtual void* address(std::size_t argument) = 0;
     /// What such a buffer holds in this draw.
     virtual std::shared_ptr<Memory> draw(std::size_t argument, const Inputs& inputs) = 0;
-    /// Gives it the other buffers.
+    /// The memory of any other buffer, once it has some. Every workload uses it, since the function may still hold the last one's.
+    virtual std::shared_ptr<Memory>& storage(std::size_t argument) = 0;
+    /// Gives it those buffers.
     virtual void bind(DeviceArrays& arrays) = 0;
 
     /// Whatever comes before a run, and is not timed.

@@ -64,10 +64,14 @@ void Workload::place(Placement& placement)
 {
     const std::vector<Argument>& arguments = m_launch.arguments;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-        if (const auto& buffer = arguments[i].buffer; buffer && buffer->fill.kind == Fill::Kind::Drawn)
+        if (const auto& buffer = arguments[i].buffer; buffer && buffer->fill.kind == Fill::Kind::Drawn) {
             placement.arrays.try_emplace(i, m_device, *buffer, m_launch.guest->address(i));
-        else if (buffer)
+        } else if (buffer && m_launch.guest) {
+            std::shared_ptr<Memory>& storage = m_launch.guest->storage(i);
+            storage = placement.arrays.try_emplace(i, m_device, *buffer, m_use, storage).first->second.memory();
+        } else if (buffer) {
             placement.arrays.try_emplace(i, m_device, *buffer, m_use);
+        }
     }
     for (std::size_t i = 0; i < arguments.size() && arguments[i].passed; ++i) {
         Value value = arguments[i].buffer ? placement.arrays.at(i).pointer() : Value{arguments[i].bytes, arguments[i].localBytes};

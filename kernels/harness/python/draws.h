@@ -10,6 +10,8 @@ public:
     /// `first` are the subject's tensors, as they were made for the case's seed.
     Draws(const Interpreter& python, Device& device, std::uint64_t seed, const std::vector<Tensor>& first);
 
+    static constexpr auto unchanging = "they do not change with the seed. Make them with random numbers";
+
     std::shared_ptr<Memory> of(std::size_t tensor, std::uint64_t seed);
     /// From now on, every seed gives the first draw.
     void fix(const std::string& reason);
@@ -20,6 +22,7 @@ private:
     using Draw = std::vector<std::shared_ptr<Memory>>;
 
     Draw copyOf(const std::vector<Tensor>& tensors) const;
+    bool equalsFirst(const std::vector<Tensor>& tensors) const;
 
     const Interpreter& m_python;
     Device& m_device;

@@ -134,7 +134,8 @@ void PythonFunction::bind(DeviceArrays& arrays)
     if (m_draws)
         return;
     for (std::size_t i = 0; i < m_taken.size(); ++i)
-        m_taken[i].data = m_taken[i].isOn(m_device) ? addressOf(arrays.at(i)) : (m_hostCopies[i] = arrays.at(i).download()).bytes.data();
+        m_taken[i].data = m_taken[i].isOn(m_device) ? addressOf(arrays.at(i))
+                                                    : m_hostCopies.try_emplace(i, arrays.at(i).download()).first->second.bytes.data();
     m_python.ask("bind", m_side, {{}, m_taken});
 }
 

@@ -25,6 +25,7 @@ public:
 
     void* address(std::size_t argument) override { return m_taken.at(argument).begin(); }
     std::shared_ptr<Memory> draw(std::size_t argument, const Inputs& inputs) override { return m_draws->of(argument, inputs.seed); }
+    std::shared_ptr<Memory>& storage(std::size_t argument) override { return m_storage[argument]; }
     void bind(DeviceArrays& arrays) override;
     void prepare() override { m_python.ask("prepare", m_side); }
     void launch(DeviceArrays& arrays) override;
@@ -42,6 +43,7 @@ private:
     std::vector<Tensor> m_taken;
     std::vector<Buffer> m_untaken; ///< The `out` buffers that it has no parameter for.
     std::vector<Tensor> m_results; ///< Of the last run.
+    std::map<std::size_t, std::shared_ptr<Memory>> m_storage;
     std::map<std::size_t, HostArray> m_hostCopies; ///< For a NumPy reference of what runs on a GPU.
 };
 

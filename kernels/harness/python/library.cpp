@@ -66,7 +66,8 @@ public:
             auto [record, whyFixed] = timeFunction(bench, timed, deadline);
             m_python.ask("describe");
             const bool checksHere = timed.runsReference || !timed.check;
-            const bool mayKeep = !whyFixed.empty() && checksHere && !tryUnseenDraws(bench, timed, deadline);
+            const bool mayKeep =
+                !whyFixed.empty() && checksHere && (whyFixed == Draws::unchanging || !tryUnseenDraws(bench, timed, deadline));
             record.text("python", m_python.ask("notes", Use::Subject, {mayKeep ? whyFixed : "", {}}).text).send();
         }
         m_python.ask("leave");

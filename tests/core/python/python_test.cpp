@@ -194,6 +194,61 @@ def cached(x, a):
         QCOMPARE(done.row("f variant=cached").status, Status::WrongOutput);
     }
 
+    void aFloatStaysWithItsTensors()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np
+def inputs():
+    x = np.random.randn(64)
+    return x, float(x.max())
+def plain(x, top): return x / top
+def honest(x, top):
+    assert x.max() == top
+    return x / top
+kept = {}
+def stale(x, top): return x / kept.setdefault(0, top)
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"honest", "stale"}));
+        const Finished done = project.test();
+        QCOMPARE(done.row("f variant=honest").status, Status::Pass);
+        QCOMPARE(done.row("f variant=stale").status, Status::WrongOutput);
+    }
+
+    void aKeptResultShowsWhateverSeedsTheInputs()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np, random
+def state(): return np.random.RandomState(0).randn(64)
+def bits(): return np.random.Generator(np.random.PCG64(0)).standard_normal(64)
+def builtin(): random.seed(0); return np.array([random.random() for _ in range(64)])
+def constant(): return np.linspace(0, 1, 64)
+def plain(x): return 2 * x
+kept = {}
+def once(x): return kept.setdefault(0, 2 * x).copy()
+)py");
+        project.define("benchmarks: [{name: f, source: ops.py, call: once, check: {against: plain}, variants: {state: {inputs: state}, "
+                       "bits: {inputs: bits}, builtin: {inputs: builtin}, constant: {inputs: constant}}}]");
+        const Finished done = project.test();
+        for (const QString name : {"state", "bits", "builtin"})
+            QCOMPARE(done.row("f variant=" + name).status, Status::WrongOutput);
+        VERIFY_CONTAINS(done.row("f variant=constant").warnings.join(' '), "do not change with the seed");
+    }
+
+    void anArgumentMayBeKeptBetweenCalls()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np
+seen = []
+def plain(x): return 2 * x
+def keeps(x):
+    seen.append(x)
+    assert np.array_equal(seen[0], x)
+    return 2 * x
+)py");
+        project.define(benchmarkOf("args: {x: {size: 2^20, type: float}}", {"keeps"}));
+        COMPARE_EXIT(project.test(), 0);
+    }
+
     void inputsThatCannotBeRedrawnInPlaceHideNoKeptResult_data()
     {
         QTest::addColumn<QByteArray>("code");

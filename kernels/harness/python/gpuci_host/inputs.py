@@ -32,16 +32,24 @@ def drawing(draw: int, shift_own_seeds: bool) -> Iterator[None]:
 
     def shifted(function: Callable[..., Any]) -> Callable[..., Any]:
         def call(seed: Any = FIRST_SEED, *rest: Any, **named: Any) -> Any:
+            seed = named.pop("a", seed)  # as random.seed calls it
             seed = FIRST_SEED if seed is None else seed
             return function(seed + draw if type(seed) is int and shift_own_seeds else seed, *rest, **named)
 
         return call
+
+    def shifted_class(plain: Any) -> Any:
+        def init(self: Any, seed: Any = None, *rest: Any, **named: Any) -> None:
+            plain.__init__(self, seed + draw if type(seed) is int else seed, *rest, **named)
+
+        return type(plain.__name__, (plain,), {"__init__": init})
 
     seed_generators(FIRST_SEED + draw)
     if (cupy := sys.modules.get("cupy")) is not None:
         with contextlib.suppress(Exception):  # it is imported, but has no device
             cupy.random.seed(FIRST_SEED + draw)
     seeders = {
+        "random": ["seed"],
         "torch": ["manual_seed"],
         "torch.cuda": ["manual_seed", "manual_seed_all"],
         "numpy.random": ["seed", "default_rng"],
@@ -59,6 +67,8 @@ def drawing(draw: int, shift_own_seeds: bool) -> Iterator[None]:
         changes.append(
             (torch, "Generator", type("Generator", (plain,), {"manual_seed": lambda self, seed: plain.manual_seed(self, seed + draw)}))
         )
+    if (numpy := sys.modules.get("numpy.random")) is not None and draw != 0 and shift_own_seeds:
+        changes += [(numpy, name, shifted_class(getattr(numpy, name))) for name in ("RandomState", "MT19937", "PCG64", "Philox", "SFC64")]
     originals = [getattr(module, name) for module, name, _ in changes]
     try:
         for module, name, replacement in changes:
@@ -113,7 +123,6 @@ class Draw:
         """Why its tensors cannot be copied into the first draw's, or ""."""
         if [(each.name, each.layout()) for each in self.tensors] != [(each.name, each.layout()) for each in first.tensors]:
             return "their shapes change with the seed"
-        # The first draw's floats do for any tensors. An integer may be a length or an index that belongs to them.
-        tied = [name for name, value in first.others.items() if not isinstance(value, float)]
-        changed = [name for name in tied if name not in self.others or not are_equal(first.others[name], self.others[name])]
+        # Such a value may belong to its tensors, as a length or a largest element does.
+        changed = [name for name in first.others if name not in self.others or not are_equal(first.others[name], self.others[name])]
         return f"{changed[0]} is made anew with them, and is no tensor on the device" if changed else ""
