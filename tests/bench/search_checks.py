@@ -8,7 +8,7 @@ from rig import expect
 
 def tune(rig):
     winners = []
-    for budget in ("105", "300"):
+    for budget in ("115", "300"):
         run = rig.run("search", "sgemm", "--budget", budget, command="tune")
         print(run.text, f"{run.seconds:.0f} s")
         winners.append(json.loads((rig.folder / "result.json").read_text())["tuning"][0]["best"])
