@@ -404,7 +404,7 @@ private Q_SLOTS:
     void eachGpuOfAHostIsTuned()
     {
         const TracedGpus box;
-        box.write("t.cu", "template <int U> __global__ void k(float* x) { x[threadIdx.x] *= U; }");
+        box.write("t.cu", "template <int U> __global__ void k(const float* x) { }"); // no output, since the scripted GPU computes none
         box.write("gpuci.yml",
             "targets: [{name: a, provider: local, device: all}]\n"
             "benchmarks: [{name: k, source: t.cu, kernel: k<U>, args: {x: {size: 64}}, tune: [U, G, B], block: B, grid: G * U,\n"
