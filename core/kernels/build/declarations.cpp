@@ -186,6 +186,22 @@ private:
     Declarations m_found;
 };
 
+/// Finds `constexpr int TILE = 32`, in any scope.
+QHash<QString, QString> readConstants(const Tokens& tokens)
+{
+    QHash<QString, QString> constants;
+    bool constant = false;
+    for (qsizetype i = 0; i < tokens.size(); ++i) {
+        const QString token = tokens[i];
+        constant = token == "const" || token == "constexpr" || (constant && token != ";" && token != "{");
+        if (!constant || token != "=")
+            continue;
+        const QString value = tokens[i + 2] == ";" || tokens[i + 2] == "," ? tokens[i + 1] : QString();
+        constants[tokens[i - 1]] = constants.value(tokens[i - 1], value) == value ? value : QString();
+    }
+    return constants;
+}
+
 QString parameterList(const FunctionDeclaration& function)
 {
     return '(' + function.parameterTypes.join(", ") + ')';
@@ -197,6 +213,7 @@ Declarations Declarations::parse(const QString& preprocessed)
 {
     const QStringList tokens = tokenize(preprocessed);
     Declarations declarations = Parser(tokens).run();
+    declarations.constants = readConstants(Tokens(tokens));
     declarations.usesStandardLibrary = tokens.contains("std");
     declarations.hasTimedBlocks = tokens.contains("gpuciPlace") || tokens.contains("gpuci_record_time");
     return declarations;
@@ -247,6 +264,10 @@ Usage Declarations::usageOf(const FunctionDeclaration& function) const
             unvisited.remove(name);
         }
     }
+    for (QStringList& steps : all.blockSteps)
+        for (QString& step : steps)
+            if (!function.templateParameters.contains(step) && !function.parameterNames.contains(step))
+                step = constants.value(step, step);
     return all;
 }
 

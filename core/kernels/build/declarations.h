@@ -2,6 +2,7 @@
 
 #include "core/kernels/build/usage.h"
 
+#include <QHash>
 #include <vector>
 
 namespace gpuci {
@@ -27,6 +28,7 @@ struct VariableDeclaration {
 struct Declarations {
     std::vector<FunctionDeclaration> functions;
     std::vector<VariableDeclaration> uninitialised; ///< Device variables with no initialiser.
+    QHash<QString, QString> constants; ///< Those that are one number; "" for a name with several values.
     bool usesStandardLibrary = false;
     bool hasTimedBlocks = false;
     bool launchesFromDevice = false;

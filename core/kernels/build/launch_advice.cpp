@@ -1,5 +1,7 @@
 #include "core/kernels/build/launch_advice.h"
 
+#include <QRegularExpression>
+
 namespace gpuci {
 
 namespace {
@@ -21,9 +23,13 @@ std::vector<int> suggestedBlock(const Usage& usage)
 {
     std::vector<int> block = usualBlock(usage);
     const bool followsItsBlock = usage.mentions.intersects({"blockDim", "hipBlockDim_x", "get_local_size", "get_global_id"});
-    for (size_t axis = 0; axis < block.size(); ++axis)
-        if (const int step = usage.blockSteps.at(axis); usage.groupsThreads || (!followsItsBlock && step > 0 && step != block[axis]))
+    for (size_t axis = 0; axis < block.size(); ++axis) {
+        // Blocks that step by anything but their own size would overlap, or leave gaps.
+        const QStringList& steps = usage.blockSteps.at(axis);
+        const bool stepsByBlock = steps.isEmpty() || steps.indexOf(QRegularExpression(QString("%1[uUlL]*").arg(block[axis]))) >= 0;
+        if (usage.groupsThreads || !(followsItsBlock || stepsByBlock))
             return {};
+    }
     return block;
 }
 

@@ -3,6 +3,7 @@
 #include "core/kernels/build/tokens.h"
 
 #include <QHash>
+#include <cmath>
 
 namespace gpuci {
 namespace {
@@ -32,6 +33,20 @@ std::optional<IndexRead> indexAt(const Tokens& tokens, qsizetype i)
     argument.removeIf([](const QString& token) { return token == "(" || token == ")"; });
     const bool literal = argument.size() == 1 && argument.first()[0].isDigit();
     return IndexRead{names[name], literal ? std::min(argument.first()[0].digitValue(), 2) : 2, name + '(' + spell(argument) + ')'};
+}
+
+/// What the index that is read at position `i` is multiplied by: on its left, on its right, or through a shift.
+QStringList factorsAt(const Tokens& tokens, qsizetype i)
+{
+    const qsizetype end = tokens[i + 1] == "(" ? tokens.after(i + 1) : tokens[i + 1] == "." ? i + 3 : i + 1;
+    QStringList factors;
+    if (tokens[i - 1] == "*")
+        factors << tokens[i - 2];
+    if (tokens[end] == "*")
+        factors << tokens[end + 1];
+    if (tokens[end] == "<" && tokens[end + 1] == "<")
+        factors << QString::number(std::exp2(tokens[end + 2].toInt()));
+    return factors;
 }
 
 /// The first token of the statement, or of the part of a declaration, that holds position `i`.
@@ -156,9 +171,8 @@ Usage Usage::read(const QStringList& body, const QStringList& parameters)
         if (tokens[next] == "=" || (arithmetic && (tokens[next + 1] == "=" || tokens[next + 1] == tokens[next])) || tokens[i - 1] == "&")
             usage.writes << tokens[i];
         if (const auto index = indexAt(tokens, i); index && index->axis >= 0) {
-            if (const qsizetype end = tokens[i + 1] == "(" ? tokens.after(i + 1) : i + 3;
-                index->axes == &Usage::blockAxes && tokens[end] == "*" && tokens[end + 2] == "+")
-                usage.blockSteps.at(static_cast<size_t>(index->axis)) = tokens[end + 1].toInt();
+            if (index->axes == &Usage::blockAxes)
+                usage.blockSteps.at(static_cast<size_t>(index->axis)) << factorsAt(tokens, i);
             if (index->axis >= usage.axes())
                 usage.lastAxis = index->spelt;
             usage.*index->axes = std::max(usage.*index->axes, index->axis + 1);
@@ -186,6 +200,8 @@ void Usage::add(const Usage& callee)
         lastAxis = callee.lastAxis;
     for (const auto field : {&Usage::threadAxes, &Usage::blockAxes, &Usage::globalAxes})
         this->*field = std::max(this->*field, callee.*field);
+    for (size_t axis = 0; axis < blockSteps.size(); ++axis)
+        blockSteps.at(axis) << callee.blockSteps.at(axis);
 }
 
 } // namespace gpuci

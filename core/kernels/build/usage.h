@@ -20,7 +20,7 @@ struct Usage {
     int globalAxes = 0; ///< and of get_global_id().
     QString lastAxis; ///< As the source reads it, such as "blockIdx.y".
     bool groupsThreads = false; ///< A warp or a block has each point, or it reads its place in a way that is not followed here.
-    std::array<int, 3> blockSteps{}; ///< The number that each axis's block index is multiplied by, if it is one.
+    std::array<QStringList, 3> blockSteps; ///< The numbers or names that each axis's block index is multiplied by.
     std::array<QString, 3> bounds; ///< The parameter that each axis's index is compared with, if any.
 
     static Usage read(const QStringList& body, const QStringList& parameters);

@@ -10,10 +10,10 @@ using namespace gpuci;
 
 namespace {
 
-Usage usageOf(const QString& body)
+Usage usageOf(const QString& body, const QString& before = {})
 {
     const Declarations declarations =
-        Declarations::parse("int lane() { return threadIdx.z; } kernel void k(float* y, int m, int n) {" + body + '}');
+        Declarations::parse(before + "int lane() { return threadIdx.z; } kernel void k(float* y, int m, int n) {" + body + '}');
     return declarations.usageOf(*declarations.named("k").at(0));
 }
 
@@ -50,6 +50,24 @@ private Q_SLOTS:
                  "for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = 0;", "y[blockIdx.x * 256 + threadIdx.x] = 0;"})
             QVERIFY2(suggestedBlock(usageOf(body)) == std::vector{256}, body);
         QCOMPARE(usageOf("get_global_id(n);").axes(), 3);
+    }
+
+    void suggestsNoBlockThatWouldOverlapOrLeaveGaps()
+    {
+        const QString before = "constexpr int HALF = 128, WHOLE = 256; const int TWICE = 256 * 2; "
+                               "namespace a { const int EITHER = 128; } namespace b { const int EITHER = 256; } "
+                               "int first() { return blockIdx.x * HALF; }";
+        for (const char* start : {"blockIdx.x * HALF", "HALF * blockIdx.x", "128 * blockIdx.x", "(blockIdx.x << 7)", "blockIdx.x * 128u",
+                 "blockIdx.x * TWICE", "blockIdx.x * EITHER", "blockIdx.x * n", "blockIdx.x * (2 * WHOLE)", "first()",
+                 "get_group_id(0) * HALF", "hipBlockIdx_x * HALF"})
+            for (const char* body : {"y[%1 + threadIdx.x] = 0;", "y[threadIdx.x + %1] = 0;", "int at = %1; y[at + threadIdx.x] = 0;"})
+                QVERIFY2(suggestedBlock(usageOf(QString(body).arg(start), before)).empty(), qPrintable(QString(body).arg(start)));
+        for (const char* start : {"blockIdx.x * WHOLE", "WHOLE * blockIdx.x", "(blockIdx.x << 8)", "blockIdx.x * 256u"})
+            QVERIFY2(suggestedBlock(usageOf(QString("y[%1 + threadIdx.x] = y[blockIdx.x * 2];").arg(start), before)) == std::vector{256},
+                start);
+        QVERIFY(suggestedBlock(usageOf("int x = threadIdx.x, z = threadIdx.y, left = blockIdx.x * 32, top = blockIdx.y * 32;")).empty());
+        QCOMPARE(suggestedBlock(usageOf("const int T = 16; y[blockIdx.x * T + threadIdx.x] = blockIdx.y * T + threadIdx.y;")),
+            (std::vector{16, 16}));
     }
 
     void findsWhatBoundsEachAxis()
