@@ -6,6 +6,7 @@
 #include "remote/text.h"
 
 #include <map>
+#include <span>
 
 namespace gpuci {
 namespace {
@@ -93,6 +94,25 @@ QString ofProgram(const Timeline& timeline, const std::vector<double>& gaps)
     return sentences.join(' ');
 }
 
+/// The profiler sees only the first launches. If the longest kernel comes later, their diagnosis would mislead.
+void dropCountersOfLesserKernel(Profile& profile, const Timeline& timeline)
+{
+    std::vector<Span> kernels;
+    std::ranges::copy_if(timeline.spans, std::back_inserter(kernels), [](const Span& span) { return span.kind == Span::Kind::Kernel; });
+    if (profile.launches == 0 || std::ssize(kernels) <= profile.launches)
+        return;
+    const std::span profiled(kernels.data(), static_cast<size_t>(profile.launches));
+    const auto longest = std::ranges::max_element(kernels, {}, &Span::seconds);
+    const bool repeats = std::ranges::count(profiled, longest->name, &Span::name) > 0;
+    if (repeats && longest->seconds <= 2 * std::ranges::max(profiled, {}, &Span::seconds).seconds)
+        return;
+    Profile without;
+    without.problem = text("its longest kernel, {}, is launch {} of {}, and only the first {} are profiled. Give that step a benchmark "
+                           "of its own.",
+        report::oneLine(longest->name, 60), longest - kernels.begin() + 1, kernels.size(), profile.launches);
+    profile = std::move(without);
+}
+
 } // namespace
 
 void addTimeline(Profile& profile, Timeline timeline)
@@ -105,6 +125,8 @@ void addTimeline(Profile& profile, Timeline timeline)
     timeline.busySeconds = coveredSeconds(timeline.spans, &Span::onDevice);
     timeline.seconds = std::accumulate(gaps.begin(), gaps.end(), timeline.busySeconds);
     timeline.longestGap = gaps.empty() ? 0 : std::ranges::max(gaps);
+
+    dropCountersOfLesserKernel(profile, timeline);
 
     // With records missing, the device would seem idler than it was.
     QString limit;

@@ -33,13 +33,14 @@ QString launches(int count, qint64 period, qint64 length)
     return all;
 }
 
-Profile profileOf(const QString& records, std::optional<double> hostMicroseconds)
+Profile profileOf(const QString& records, std::optional<double> hostMicroseconds, int profiledLaunches = 0)
 {
     Timeline timeline = readSpans({records});
     if (hostMicroseconds)
         timeline.hostSeconds = *hostMicroseconds / 1e6;
     Profile profile;
     profile.bound = "Bound by compute.";
+    profile.launches = profiledLaunches;
     addTimeline(profile, timeline);
     return profile;
 }
@@ -104,6 +105,19 @@ private Q_SLOTS:
         QFETCH(const QString, sentence);
         const QString bound = profileOf(records, host > 0 ? std::optional(host) : std::nullopt).bound;
         QVERIFY2(bound.startsWith(sentence), qPrintable(bound));
+    }
+
+    void diagnosesNoEarlyKernelInPlaceOfTheLongest()
+    {
+        const auto endingWith = [](qint64 length, const char* name) {
+            return profileOf(launches(40, 10, 10) + record("kernel", 405, length, 7, 40, name), 100, 32);
+        };
+        for (const Profile& profile : {endingWith(11, "_Z4gemmPf"), endingWith(500, "_Z4stepPf")}) {
+            QCOMPARE(profile.bound, "");
+            VERIFY_CONTAINS(profile.problem, "is launch 41 of 41, and only the first 32");
+        }
+        QCOMPARE(endingWith(9, "_Z4gemmPf").bound, "Bound by compute.");
+        QCOMPARE(endingWith(12, "_Z4stepPf").bound, "Bound by compute.");
     }
 
     void overlappingStreamsCountOnce()
