@@ -63,8 +63,8 @@ private Q_SLOTS:
             for (const char* body : {"y[%1 + threadIdx.x] = 0;", "y[threadIdx.x + %1] = 0;", "int at = %1; y[at + threadIdx.x] = 0;"})
                 QVERIFY2(suggestedBlock(usageOf(QString(body).arg(start), before)).empty(), qPrintable(QString(body).arg(start)));
         for (const char* start : {"blockIdx.x * WHOLE", "WHOLE * blockIdx.x", "(blockIdx.x << 8)", "blockIdx.x * 256u"})
-            QVERIFY2(suggestedBlock(usageOf(QString("y[%1 + threadIdx.x] = y[blockIdx.x * 2];").arg(start), before)) == std::vector{256},
-                start);
+            QVERIFY2(
+                suggestedBlock(usageOf(QString("y[%1 + threadIdx.x] = y[blockIdx.x * 2];").arg(start), before)) == std::vector{256}, start);
         QVERIFY(suggestedBlock(usageOf("int x = threadIdx.x, z = threadIdx.y, left = blockIdx.x * 32, top = blockIdx.y * 32;")).empty());
         QCOMPARE(suggestedBlock(usageOf("const int T = 16; y[blockIdx.x * T + threadIdx.x] = blockIdx.y * T + threadIdx.y;")),
             (std::vector{16, 16}));
