@@ -12,6 +12,9 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wnon-virtual-dtor -Woverloaded-virtual -Werror=switch -Werror=missing-field-initializers)
 add_compile_definitions(QT_NO_KEYWORDS)
 
+# QProcess gives a child 4 KB of stack until it execs. Binding a symbol there saves every vector register on it.
+add_link_options(LINKER:-z,now)
+
 find_program(CCACHE ccache)
 if(CCACHE)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
