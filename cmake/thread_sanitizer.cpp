@@ -18,13 +18,15 @@ template <class Function> static Function* original(const char* symbol)
 
 extern "C" int __clone(int (*child)(void*), void* stack, int flags, void* argument, ...);
 
-extern "C" int clone(int (*child)(void*), void* stack, int flags, void* argument, ...) noexcept
+extern "C" int clone(int (*child)(void*), void* /*stack*/, int flags, void* argument, ...) noexcept
 {
     va_list rest;
     va_start(rest, argument);
     int* descriptor = va_arg(rest, int*);
     va_end(rest);
-    return __clone(child, stack, flags, argument, descriptor, nullptr, nullptr);
+    // The sanitizer's own calls overflow the stack that Qt gives. This thread waits until the child has left ours.
+    alignas(64) char stack[256 << 10];
+    return __clone(child, std::end(stack), flags, argument, descriptor, nullptr, nullptr);
 }
 
 extern "C" int dup3(int from, int to, int flags) noexcept
@@ -46,9 +48,10 @@ QByteArray& QByteArray::operator=(const QByteArray& other) noexcept
     return *this;
 }
 
-void QByteArray::clear()
+/// Where Qt itself is the last owner: the count is the block's first word, and reading it orders the free after the other owners.
+extern "C" void __sanitizer_free_hook(void* block)
 {
-    d.clear();
+    __tsan_acquire(block);
 }
 
 /// std::timed_mutex locks through this, which GCC 12's sanitizer does not know. An early end is allowed, and callers try again.
@@ -106,6 +109,7 @@ extern "C" const char* __tsan_default_suppressions()
     return "race:QWaitCondition::~QWaitCondition\n" // Qt Test joins its watchdog unseen, and then destroys what that waited on
            "race:__interceptor_pthread_cond_wait\n"
            "race:tzset_internal\n" // glibc's own lock on the time zone
-           "race:QReadWriteLock::\n" // Qt's lock-free list of spare locks
-           "race:QWeakPointer<QObject>::~QWeakPointer\n"; // ~QObject counts the last reference unseen
+           "race:qEnvironmentVariable\n" // and Qt's on the environment
+           "race:QString::reallocData\n" // it copies a shared text, and then lets go of it unseen
+           "race:QReadWriteLock::\n"; // Qt's lock-free list of spare locks
 }
