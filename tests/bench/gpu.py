@@ -3,6 +3,7 @@
 needs an sshd, the CUDA toolkit with Nsight Compute, and Python with CuPy, PyTorch and Triton."""
 
 import csv
+import json
 import os
 import re
 import signal
@@ -10,6 +11,7 @@ import statistics
 import subprocess
 import time
 from collections import Counter
+from pathlib import Path
 
 from rig import ROOT, Outcome, Rig, main
 
@@ -19,6 +21,10 @@ os.environ["PATH"] += ":/usr/local/cuda/bin"
 
 def print_row(name: str, cells: list[str]) -> None:
     print(f"| {name} | " + " | ".join(cells) + " |", flush=True)
+
+
+def mean_and_spread(times: list[float]) -> str:
+    return f"{statistics.mean(times):.2f} ({100 * statistics.stdev(times) / statistics.mean(times):.2f}%)"
 
 
 def verdicts_of(outcome: Outcome) -> dict[str, str]:
@@ -45,6 +51,35 @@ def triton_times() -> dict[str, float]:
     return {name: 1000 * triton.testing.do_bench(launch, return_mode="median") for name, launch in zip(KERNELS, launches)}
 
 
+def nvbench_times(report: Path) -> dict[str, float]:
+    """The mean cold GPU time in µs, on the first device, of each benchmark that has one."""
+    times = {}
+    for benchmark in json.loads(report.read_text())["benchmarks"]:
+        state = benchmark["states"][0]
+        summaries = {summary["tag"]: summary for summary in state["summaries"] or []}
+        mean = summaries.get("nv/cold/time/gpu/mean")
+        if mean and not state["is_skipped"]:
+            times[benchmark["name"]] = 1e6 * next(float(item["value"]) for item in mean["data"] if item["name"] == "value")
+        else:
+            print(f"NVBench did not time {benchmark['name']}: {state.get('skip_reason', 'it kept no sample')}")
+    return times
+
+
+def print_nvbench(program: Path, folder: Path, names: list[str]) -> None:
+    invocations, seconds = [], []
+    for number in range(3):
+        report = folder / f"nvbench{number}.json"
+        start = time.perf_counter()
+        process = subprocess.run([program, "--no-batch", "--timeout", "4", "--json", report],
+                                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=120)
+        seconds.append(time.perf_counter() - start)
+        assert process.returncode == 0, process.stdout
+        invocations.append(nvbench_times(report))
+    columns = [[times[name] for times in invocations if name in times] for name in names]
+    print_row("NVBench", [mean_and_spread(column) if len(column) == len(invocations) else "failed" for column in columns])
+    print(f"NVBench, one invocation of {len(names)} benchmarks, compile excluded: median {statistics.median(seconds):.2f} s")
+
+
 def peers(rig: Rig) -> None:
     program = rig.folder / "peers"
     subprocess.run(["nvcc", "-O3", "-arch=native", ROOT / "tests/bench/peers.cu", "-lcublas", "-o", program], check=True)
@@ -65,6 +100,8 @@ def peers(rig: Rig) -> None:
     subprocess.run(["python3", "-c", code], cwd=ROOT / "tests/bench", check=True)
     cublas = rig.run("examples", "sgemm-cuda", "--variant", "cublas", "--param", "N=4096")
     print(f"gpuci-app, cuBLAS at 4096: {cublas.micros('sgemm-cuda'):.2f} µs")
+    if rig.nvbench:
+        print_nvbench(rig.nvbench, rig.folder, names)
 
 
 def accuracy(rig: Rig) -> None:
@@ -72,7 +109,7 @@ def accuracy(rig: Rig) -> None:
     for target in ("gpu", "no-cupti"):
         outcomes = [rig.run("reference", target=target) for _ in range(10)]
         columns = [[outcome.micros(name) for outcome in outcomes] for name in KERNELS]
-        print_row(target, [f"{statistics.mean(c):.2f} ({100 * statistics.stdev(c) / statistics.mean(c):.2f}%)" for c in columns])
+        print_row(target, [mean_and_spread(column) for column in columns])
 
 
 def speed(rig: Rig) -> None:

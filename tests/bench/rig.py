@@ -48,6 +48,7 @@ class Rig:
         self.app: str = options.app
         self.most_repeats: int = options.repeats
         self.projects = [str(Path(folder).resolve()) for folder in options.project]
+        self.nvbench = Path(options.nvbench).resolve() if options.nvbench else None
         self.folder = Path(tempfile.mkdtemp(prefix="gpuci-bench-"))
         for source in (ROOT / "kernels/examples", ROOT / "kernels/reference", *(ROOT / "tests/bench" / name for name in ("behaviour", "evaluator", "tensor", "python", "search", "planted"))):
             shutil.copytree(source, self.folder / source.name)
@@ -102,6 +103,7 @@ def main(description: str, sections: list[Callable[[Rig], None]]) -> None:
         parser.add_argument(option)
     parser.add_argument("--project", action="append", default=[], help="a folder of kernels that are all right, for gpu_checks.py")
     parser.add_argument("--repeats", type=int, default=20, help="the most invocations for one figure at the power cap")
+    parser.add_argument("--nvbench", metavar="PROGRAM", help="a build of nvbench_peers.cu, for the peers of gpu.py")
     parser.add_argument("sections", nargs="*", help=", ".join(section.__name__ for section in sections))
     options = parser.parse_args()
     rig = Rig(options)
