@@ -264,10 +264,11 @@ Usage Declarations::usageOf(const FunctionDeclaration& function) const
             unvisited.remove(name);
         }
     }
-    for (QStringList& steps : all.blockSteps)
-        for (QString& step : steps)
-            if (!function.templateParameters.contains(step) && !function.parameterNames.contains(step))
-                step = constants.value(step, step);
+    for (QList<BlockStep>& steps : all.blockSteps)
+        for (BlockStep& step : steps)
+            for (QString& factor : step.factors)
+                if (!function.templateParameters.contains(factor) && !function.parameterNames.contains(factor))
+                    factor = constants.value(factor, factor);
     return all;
 }
 

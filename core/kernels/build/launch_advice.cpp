@@ -17,6 +17,23 @@ std::vector<int> usualBlock(const Usage& usage)
     return usage.axes() == 2 ? std::vector{16, 16} : std::vector{8, 8, 8};
 }
 
+/// Empty if a factor cannot be read.
+std::optional<bool> equalsBlock(const BlockStep& step, int block)
+{
+    static const QRegularExpression suffix("[uUlL]+$");
+    double product = 1;
+    bool known = true;
+    for (QString factor : step.factors) {
+        const double number = factor == "blockDim" ? block : factor.remove(suffix).toDouble();
+        known = known && number > 0;
+        product *= number > 0 ? number : 1;
+    }
+    if (known)
+        return product == block;
+    // Nobody multiplies a whole block by 1.
+    return step.byParameter || product >= block ? std::optional(false) : std::nullopt;
+}
+
 } // namespace
 
 std::vector<int> suggestedBlock(const Usage& usage)
@@ -25,9 +42,9 @@ std::vector<int> suggestedBlock(const Usage& usage)
     const bool followsItsBlock = usage.mentions.intersects({"blockDim", "hipBlockDim_x", "get_local_size", "get_global_id"});
     for (size_t axis = 0; axis < block.size(); ++axis) {
         // Blocks that step by anything but their own size would overlap, or leave gaps.
-        const QStringList& steps = usage.blockSteps.at(axis);
-        const bool stepsByBlock = steps.isEmpty() || steps.indexOf(QRegularExpression(QString("%1[uUlL]*").arg(block[axis]))) >= 0;
-        if (usage.groupsThreads || !(followsItsBlock || stepsByBlock))
+        const QList<BlockStep>& steps = usage.blockSteps.at(axis);
+        const auto fits = [&](const BlockStep& step) { return equalsBlock(step, block[axis]).value_or(followsItsBlock); };
+        if (usage.groupsThreads || !(steps.isEmpty() || std::ranges::any_of(steps, fits)))
             return {};
     }
     return block;

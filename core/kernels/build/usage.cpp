@@ -35,15 +35,25 @@ std::optional<IndexRead> indexAt(const Tokens& tokens, qsizetype i)
     return IndexRead{names[name], literal ? std::min(argument.first()[0].digitValue(), 2) : 2, name + '(' + spell(argument) + ')'};
 }
 
+QString factorNamed(const QString& token)
+{
+    return token == "get_local_size" || token.startsWith("hipBlockDim_") ? "blockDim" : token;
+}
+
 /// What the index that is read at position `i` is multiplied by: on its left, on its right, or through a shift.
 QStringList factorsAt(const Tokens& tokens, qsizetype i)
 {
-    const qsizetype end = tokens[i + 1] == "(" ? tokens.after(i + 1) : tokens[i + 1] == "." ? i + 3 : i + 1;
+    const auto after = [&](qsizetype at) {
+        return tokens[at] == "(" ? tokens.after(at) : tokens[at + 1] == "(" ? tokens.after(at + 1) : at + (tokens[at + 1] == "." ? 3 : 1);
+    };
     QStringList factors;
-    if (tokens[i - 1] == "*")
-        factors << tokens[i - 2];
-    if (tokens[end] == "*")
-        factors << tokens[end + 1];
+    for (qsizetype left = i; tokens[left - 1] == "*";) {
+        left -= tokens[left - 3] == "." ? 4 : 2;
+        factors << factorNamed(tokens[left]);
+    }
+    qsizetype end = after(i);
+    for (; tokens[end] == "*"; end = after(end + 1))
+        factors << factorNamed(tokens[end + 1]);
     if (tokens[end] == "<" && tokens[end + 1] == "<")
         factors << QString::number(std::exp2(tokens[end + 2].toInt()));
     return factors;
@@ -171,8 +181,9 @@ Usage Usage::read(const QStringList& body, const QStringList& parameters)
         if (tokens[next] == "=" || (arithmetic && (tokens[next + 1] == "=" || tokens[next + 1] == tokens[next])) || tokens[i - 1] == "&")
             usage.writes << tokens[i];
         if (const auto index = indexAt(tokens, i); index && index->axis >= 0) {
-            if (index->axes == &Usage::blockAxes)
-                usage.blockSteps.at(static_cast<size_t>(index->axis)) << factorsAt(tokens, i);
+            if (const QStringList factors = factorsAt(tokens, i); index->axes == &Usage::blockAxes && !factors.isEmpty())
+                usage.blockSteps.at(static_cast<size_t>(index->axis))
+                    << BlockStep{factors, std::ranges::find_first_of(factors, parameters) != factors.end()};
             if (index->axis >= usage.axes())
                 usage.lastAxis = index->spelt;
             usage.*index->axes = std::max(usage.*index->axes, index->axis + 1);

@@ -6,6 +6,12 @@
 
 namespace gpuci {
 
+/// What a block's index is multiplied by, as in `blockIdx.x * blockDim.x * 2`.
+struct BlockStep {
+    QStringList factors; ///< Numbers or names. The block's size along any axis is "blockDim".
+    bool byParameter = false;
+};
+
 /// What a function's body does, as far as its tokens show.
 struct Usage {
     QSet<QString> mentions;
@@ -20,7 +26,7 @@ struct Usage {
     int globalAxes = 0; ///< and of get_global_id().
     QString lastAxis; ///< As the source reads it, such as "blockIdx.y".
     bool groupsThreads = false; ///< A warp or a block has each point, or it reads its place in a way that is not followed here.
-    std::array<QStringList, 3> blockSteps; ///< The numbers or names that each axis's block index is multiplied by.
+    std::array<QList<BlockStep>, 3> blockSteps; ///< For each axis.
     std::array<QString, 3> bounds; ///< The parameter that each axis's index is compared with, if any.
 
     static Usage read(const QStringList& body, const QStringList& parameters);

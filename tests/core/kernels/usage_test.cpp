@@ -65,6 +65,14 @@ private Q_SLOTS:
         for (const char* start : {"blockIdx.x * WHOLE", "WHOLE * blockIdx.x", "(blockIdx.x << 8)", "blockIdx.x * 256u"})
             QVERIFY2(
                 suggestedBlock(usageOf(QString("y[%1 + threadIdx.x] = y[blockIdx.x * 2];").arg(start), before)) == std::vector{256}, start);
+        const QString loop = "int width = blockDim.x; for (int i = threadIdx.x; i < n; i += width) y[%1 + i] = 0;";
+        for (const char* start : {"blockIdx.x * 256 * 2", "blockIdx.x * blockDim.x * 2", "2 * blockDim.x * blockIdx.x", "blockIdx.x * n",
+                 "blockDim.x * blockIdx.x * HALF", "blockIdx.x * 1024", "get_group_id(0) * get_local_size(0) * ITEMS"})
+            QVERIFY2(suggestedBlock(usageOf(loop.arg(start), before)).empty(), start);
+        for (const char* start : {"blockIdx.x * blockDim.x", "blockDim.x * blockIdx.x", "blockIdx.x * width", "blockIdx.x * HALF * 2",
+                 "(size_t)blockIdx.x * blockDim.x", "blockIdx.x * (size_t)blockDim.x", "static_cast<long>(blockDim.x) * blockIdx.x",
+                 "blockIdx.x * static_cast<long>(blockDim.x)", "get_local_size(0) * get_group_id(0)", "hipBlockIdx_x * hipBlockDim_x"})
+            QVERIFY2(suggestedBlock(usageOf(loop.arg(start), before)) == std::vector{256}, start);
         QVERIFY(suggestedBlock(usageOf("int x = threadIdx.x, z = threadIdx.y, left = blockIdx.x * 32, top = blockIdx.y * 32;")).empty());
         QCOMPARE(suggestedBlock(usageOf("const int T = 16; y[blockIdx.x * T + threadIdx.x] = blockIdx.y * T + threadIdx.y;")),
             (std::vector{16, 16}));
