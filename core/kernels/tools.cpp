@@ -67,8 +67,8 @@ void quoteSource(std::vector<HotLine>& lines, const CaseRun& run)
     }
 }
 
-/// An autotuner cannot time under a tool, so it chooses in a process before.
-void settleAutotuning(const HarnessCase& timed, const HarnessCases& cases)
+/// An autotuner cannot time under a tool, so it chooses in this process before. Gives the number of kernels in a run, or 0.
+size_t runBriefly(const HarnessCase& timed, const HarnessCases& cases)
 {
     harness::Case brief = timed.scheduled;
     brief.id = cases.context.host.newCaseNumber();
@@ -76,7 +76,14 @@ void settleAutotuning(const HarnessCase& timed, const HarnessCases& cases)
     brief.regime = harness::Regime::Burst;
     brief.limits.exactRuns = 1;
     brief.limits.exactWarmup = 0;
-    cases.context.host.runHarness(cases.context.device, {cases.scheduleOf({brief})}, 1, {[](int, const SampleRecord&) { }});
+    brief.timeline = true;
+    size_t kernels = 0;
+    const auto count = [&](int /*id*/, const SampleRecord& record) {
+        if (record.timeline)
+            kernels = static_cast<size_t>(std::ranges::count(record.timeline->spans, Span::Kind::Kernel, &Span::kind));
+    };
+    cases.context.host.runHarness(cases.context.device, {cases.scheduleOf({brief})}, 1, {count});
+    return kernels;
 }
 
 void sanitize(HarnessCase& timed, const HarnessCases& cases)
@@ -120,7 +127,15 @@ QString whyNoCounters(const ToolReply& reply)
     return "Nsight Compute failed: " + (lastWords(reply) + '\n' + reply.counters.left(500)).trimmed();
 }
 
-void profile(HarnessCase& timed, const HarnessCases& cases)
+ToolReply runProfiler(QStringList options, size_t skipped, size_t launches, const HarnessCase& timed, const HarnessCases& cases)
+{
+    options << "--launch-skip" << QString::number(skipped) << "--launch-count" << QString::number(launches) << "--cache-control"
+            << (timed.scheduled.cold ? "all" : "none");
+    return runUnder(ToolRun::Tool::Profiler, options, timed, cases);
+}
+
+/// With `onlyLongest`, a quick pass finds that launch first.
+void profile(HarnessCase& timed, const HarnessCases& cases, bool onlyLongest)
 {
     CaseRun& run = timed.run;
     if (!traitsNamed(cases.context.device.device.apiName()).usesNvcc) {
@@ -128,10 +143,12 @@ void profile(HarnessCase& timed, const HarnessCases& cases)
         return;
     }
     cases.context.observer.progress("profiling " + run.result.label());
-    const ToolReply reply = runUnder(ToolRun::Tool::Profiler,
-        {"--set", "full", "--metrics", extraCounters().join(','), "--launch-count", QString::number(mostProfiledLaunches),
-            "--cache-control", timed.scheduled.cold ? "all" : "none"},
-        timed, cases);
+    const std::vector<double> durations = onlyLongest
+        ? readDurations(runProfiler({"--metrics", durationCounter}, 0, mostTimedLaunches, timed, cases).counters)
+        : std::vector<double>();
+    const auto longest = static_cast<size_t>(std::ranges::max_element(durations) - durations.begin());
+    const ToolReply reply = runProfiler(
+        {"--set", "full", "--metrics", extraCounters().join(',')}, longest, durations.empty() ? mostProfiledLaunches : 1, timed, cases);
     timed.scheduled.timeline = true;
     const std::vector<LineTable> tables = lineTablesIn(reply.report);
     timed.profiles = readCounters(reply.counters, [&](size_t launch) {
@@ -148,6 +165,10 @@ void profile(HarnessCase& timed, const HarnessCases& cases)
     for (Profile& each : timed.profiles) {
         each.report = report;
         quoteSource(each.lines, run);
+        if (!durations.empty()) { // one launch's totals are not the function's
+            each.launches = static_cast<int>(durations.size());
+            each.bytes = each.flops = std::nullopt;
+        }
     }
     run.result.warnings << fetched.problems();
 }
@@ -157,13 +178,16 @@ void profile(HarnessCase& timed, const HarnessCases& cases)
 void runTools(HarnessCase& timed, const HarnessCases& cases)
 {
     const Settings& settings = cases.context.settings;
-    if ((settings.sanitize || settings.profile) && timed.run.active() && timed.scheduled.launch.isPython()
-        && cases.context.device.device.gpu)
-        settleAutotuning(timed, cases);
+    using Kind = harness::Launch::Kind;
+    const harness::Launch& launch = timed.scheduled.launch;
+    const bool countsLaunches = settings.profile && !timed.program && (launch.kind == Kind::Call || launch.kind == Kind::Python);
+    const bool mayAutotune = (settings.sanitize || settings.profile) && launch.isPython();
+    const size_t kernels =
+        (countsLaunches || mayAutotune) && timed.run.active() && cases.context.device.device.gpu ? runBriefly(timed, cases) : 0;
     if (settings.sanitize && timed.run.isCandidate() && timed.run.active())
         sanitize(timed, cases);
     if (settings.profile && timed.run.active())
-        profile(timed, cases);
+        profile(timed, cases, countsLaunches && kernels >= mostProfiledLaunches);
 }
 
 } // namespace gpuci

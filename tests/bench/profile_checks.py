@@ -63,6 +63,13 @@ def hot_lines(rig):
             expect(f"{name}: shares agree with Nsight Compute's", once < 1, f"{once:.2f} points; {shown:.2f} from its sums, which overlap")
 
 
+def many_launches(rig):
+    run = rig.run("planted", "middle", "eager", "--processes", "1", command="profile")
+    middle, eager = (run.row(name)["profile"] for name in ("middle", "eager"))
+    expect("the longest of 401 launches is profiled", middle.get("launches") == 401 and middle["seconds"] > 20e-6, middle.get("bound"))
+    expect("so is that of a PyTorch function", "gemm" in eager.get("kernel", ""), f"{run.seconds:.0f} s for both; {eager.get('bound')}")
+
+
 def timelines(rig):
     arguments = ["call", "program", "eager", "eager-program", "--processes", "1", "--trace", "trace.json"]
     run = rig.run("planted", *arguments, target="no-counters", command="profile")

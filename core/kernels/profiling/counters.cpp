@@ -12,7 +12,6 @@ namespace gpuci {
 namespace {
 
 constexpr double sectorBytes = 32;
-constexpr auto durationCounter = "gpu__time_duration.sum";
 
 QString operationCounter(QChar precision, const char* operation)
 {
@@ -209,6 +208,14 @@ std::vector<Profile> readCounters(const QString& csv, const std::function<Instru
     if (!block.empty())
         profiles.push_back(profileOf(block, launches.size() < mostProfiledLaunches, instructionsOf));
     return profiles;
+}
+
+std::vector<double> readDurations(const QString& csv)
+{
+    std::vector<double> seconds;
+    for (const CountedLaunch& launch : launchesIn(csv))
+        seconds.push_back(launch.share(durationCounter, 1e9).value_or(0));
+    return seconds;
 }
 
 } // namespace gpuci

@@ -20,6 +20,7 @@ benchmarks:
       tiny: {args: {blocks: 4, data: {size: 256 * blocks, role: inout}}}
       middling: {args: {blocks: 2^13, data: {size: 256 * blocks, role: inout}}}
       large: {args: {blocks: 2^16, data: {size: 256 * blocks, role: inout}}}
+  - {name: middle, source: planted.cu, call: longInTheMiddle, args: {data: {size: 2^24, role: inout}}}
   - name: program
     files: [planted.cu]
     build: nvcc -O3 -arch=native -DWHOLE_PROGRAM planted.cu -o planted

@@ -172,6 +172,13 @@ void pipeline(float* data, int blocks)
         step<<<blocks, 256>>>(data);
 }
 
+void longInTheMiddle(float* data)
+{
+    pipeline(data, 4);
+    step<<<1 << 16, 256>>>(data);
+    pipeline(data, 4);
+}
+
 #ifdef WHOLE_PROGRAM
 int main(int, char** words)
 {

@@ -161,6 +161,25 @@ private Q_SLOTS:
             VERIFY_CONTAINS(without.text, words);
     }
 
+    void profilesOnlyTheLongestOfManyLaunchesOnAHost()
+    {
+        TracedGpus box;
+        box.write("c.cu", "__global__ void step(float* x) { }\nvoid many(float* x) { for (int i = 0; i < 40; ++i) step<<<1, 32>>>(x); }");
+        box.writeHostBenchmark("name: c, source: c.cu, call: many, args: {x: {size: 32}}");
+        QStringList launches(40, "saxpy");
+        launches[35] = "sgemm_tiled";
+        box.write("all.csv", launchesOf(launches).toUtf8());
+        box.write("one.csv", launchesOf({"sgemm_tiled"}).toUtf8());
+        standIn(box, "NCU",
+            "echo report >\"$report\"; case $(tail -1 \"$here/words\") in *'--set full'*'--launch-skip 35 --launch-count 1 '*) table=one "
+            ";; "
+            "*'--set full'*) exit 1 ;; *) table=all ;; esac; cp \"$here/$table.csv\" \"$here/counters.csv\"");
+        const Finished done = box.results({"profile", "c", "-n", "3", "-w", "1", "--processes", "1"});
+        const Profile profile = done.row("c").profile.value();
+        QVERIFY2(
+            profile.kernel.startsWith("sgemm_tiled") && profile.launches == 40 && !profile.bytes && !profile.flops, qPrintable(done.text));
+    }
+
     void quotesHotLinesButNoPrivateOnesOnAHost()
     {
         ScriptedGpus box;
