@@ -69,6 +69,18 @@ void applyLineage(CaseResult& row, const CaseResult* old, const Ancestor* ancest
         row.warnings << text("both sides took {} from the disk, so a change there is not measured", firstFew(ancestor->shared));
 }
 
+/// Both sides ran today's copy of such a package, so a slowdown in it cannot show.
+void doubtUnsentPackages(CaseResult& row)
+{
+    if (row.unsentPackages.isEmpty())
+        return;
+    for (const Verdict verdict : {Verdict::Same, Verdict::Faster})
+        withhold(row, verdict,
+            text("both sides imported {}, on the host, so a change there is not measured. If it is the project's own, add its folder to "
+                 "include_dirs; if it is a dependency, list it under installed.",
+                firstFew(row.unsentPackages)));
+}
+
 /// A case that one benchmark loses as a like one appears may only have moved.
 void doubtMovedCases(Run& run, const Lineage& lineage)
 {
@@ -143,6 +155,8 @@ void judge(Run& run, const BaselineRecord& baseline, std::vector<CaseResult> row
     for (size_t i = 0; i < run.results.size(); ++i) {
         CaseResult& row = run.results[i];
         applyLineage(row, matching.counterparts[i], baseline.lineage.of(row));
+        if (judging.paired)
+            doubtUnsentPackages(row);
         if (ambiguous.contains(&row))
             withhold(row, Verdict::New,
                 text("it may be the baseline's {} under a new name. Rename one row at a time, or save the baseline anew.",

@@ -56,7 +56,7 @@ SampleRecord samplesIn(const QJsonObject& json)
         for (const auto& pair : notes[key].toArray())
             pairs->push_back({pair[0].toString(), pair[1].toString()});
     record.autotuned = notes["autotuned"].toString();
-    record.warnings << notes["warnings"].toVariant().toStringList();
+    record.unsentPackages = notes["unsent"].toVariant().toStringList();
     return record;
 }
 
@@ -67,9 +67,11 @@ Status failureOfKind(const QString& kind)
     return known.value(kind, Status::RuntimeError);
 }
 
-SignedStage stageNamed(const QString& name)
+Stage stageNamed(const QString& name)
 {
-    return name.isEmpty() ? SignedStage::None : name == "signed reference" ? SignedStage::Reference : SignedStage::Subject;
+    static const QHash<QString, Stage> known{
+        {"signed reference", Stage::SignedReference}, {"signed subject", Stage::SignedSubject}, {"other inputs", Stage::OtherInputs}};
+    return known.value(name, Stage::None);
 }
 
 bool needsPython(const harness::Schedule& schedule)

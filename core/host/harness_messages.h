@@ -40,6 +40,7 @@ struct SampleRecord {
     Parameters params; ///< A script's, for this row.
     Parameters inputs; ///< Those that an `inputs` function made.
     QString autotuned;
+    QStringList unsentPackages;
 };
 
 struct ProcessEnd {
@@ -48,8 +49,8 @@ struct ProcessEnd {
     bool finished = false; ///< It reached the end of its schedule.
 };
 
-/// Whose code runs on signed inputs, which a check tries last.
-enum class SignedStage { None, Reference, Subject };
+/// What runs on other inputs than the case's own, after it has been timed.
+enum class Stage { None, SignedReference, SignedSubject, OtherInputs };
 
 /// Cases are named by harness::Case::id.
 struct HarnessListener {
@@ -57,7 +58,7 @@ struct HarnessListener {
     /// Skipped means that it does not fit the device.
     std::function<void(int id, Status, const QString& message)> failed = {};
     std::function<void(int id)> caseStarted = {};
-    std::function<void(SignedStage)> stageReached = {};
+    std::function<void(Stage)> stageReached = {};
     std::function<void(size_t schedule)> processStarted = {};
     std::function<void(const ProcessEnd&)> processEnded = {};
 };

@@ -43,6 +43,14 @@ void leaveOutSignedInputs(HarnessCase& timed, const QString& problem, HostApi& h
     timed.run.restart();
 }
 
+/// It crashed or hung on inputs that it was not written for. So it does read them.
+void leaveOutOtherInputs(HarnessCase& timed, HostApi& host)
+{
+    timed.scheduled.takesOtherInputs = false;
+    timed.scheduled.id = host.newCaseNumber();
+    timed.run.restart();
+}
+
 /// The variant itself if it is Python, or else its reference if that is, or null.
 const Variant* pythonPartOf(const Variant& variant)
 {
@@ -162,22 +170,24 @@ void KernelExecutor::runProcesses(const std::vector<Process>& processes, bool ke
         return std::exchange(current, nullptr);
     };
 
-    SignedStage stage = SignedStage::None;
+    Stage stage = Stage::None;
     const auto failed = [&](CaseRun& run, Status status, const QString& message) {
-        if (stage == SignedStage::Reference)
+        if (stage == Stage::SignedReference)
             leaveOutSignedInputs(m_cases->byRun.at(&run), status == Status::Timeout ? "it did not finish" : message, context.host);
+        else if (stage == Stage::OtherInputs)
+            leaveOutOtherInputs(m_cases->byRun.at(&run), context.host);
         else
-            fail(run, status, (stage == SignedStage::Subject ? "on signed inputs, " : "") + message);
+            fail(run, status, (stage == Stage::SignedSubject ? "on signed inputs, " : "") + message);
     };
 
     HarnessListener listener;
-    listener.stageReached = [&](SignedStage reached) { stage = reached; };
+    listener.stageReached = [&](Stage reached) { stage = reached; };
     listener.processStarted = [&](size_t index) {
         ++context.processesRun;
         notBegun = processes[index];
     };
     listener.caseStarted = [&](int id) {
-        stage = SignedStage::None;
+        stage = Stage::None;
         if (const HarnessCase* timed = activeCase(id)) {
             notBegun = {};
             current = &timed->run;

@@ -113,6 +113,8 @@ void addRecord(const HarnessCase& timed, const SampleRecord& record, int order)
     if (row.conditions.empty())
         row.inputs.insert(row.inputs.end(), record.inputs.begin(), record.inputs.end());
     row.autotuned = record.autotuned;
+    row.unsentPackages << record.unsentPackages;
+    row.unsentPackages.removeDuplicates();
     if (!record.gated && row.device.api != "cpu")
         row.warnings << (record.timer == TimerKind::Wall
                 ? "it was timed by the host's clock, which includes launching and waiting"

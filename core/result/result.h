@@ -183,6 +183,7 @@ struct CaseResult {
     Code code;
     QString launch;
     QString autotuned; ///< The configurations that Triton's autotuner chose.
+    QStringList unsentPackages; ///< What Python imported from a checkout on the host, as "NAME from FOLDER".
     Parameters inputs; ///< Each argument's value or recipe.
     QString timer;
     QString timerMode; ///< "serial" for CUPTI with one kernel at a time, or "aligned" for events on CUPTI's scale.

@@ -179,6 +179,7 @@ template <> struct Mapping<CaseResult> {
         field("code", result.code);
         field("launch", result.launch);
         field("autotuned", result.autotuned);
+        field("unsent_packages", result.unsentPackages);
         field("inputs", result.inputs);
         field("timer", result.timer);
         field("timer_mode", result.timerMode);

@@ -14,10 +14,15 @@ struct Guest : Pinned {
     virtual void* address(std::size_t argument) = 0;
     /// What such a buffer holds in this draw.
     virtual std::shared_ptr<Memory> draw(std::size_t argument, const Inputs& inputs) = 0;
+    /// Whether every seed gives the same draw.
+    virtual bool drawsAreFixed() const = 0;
     /// The memory of any other buffer, once it has some. Every workload uses it, since the function may still hold the last one's.
     virtual std::shared_ptr<Memory>& storage(std::size_t argument) = 0;
     /// Gives it those buffers.
     virtual void bind(DeviceArrays& arrays) = 0;
+
+    /// Loads it again, without what it has kept. Workloads that were made before are void.
+    virtual void reload() = 0;
 
     /// Whatever comes before a run, and is not timed.
     virtual void prepare() = 0;

@@ -91,4 +91,9 @@ void Record::send() const
     }
 }
 
+void announceStage(int caseId, const char* name)
+{
+    Record("stage").number("case", caseId).text("name", name).send();
+}
+
 } // namespace gpuci::harness

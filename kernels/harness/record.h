@@ -30,4 +30,7 @@ private:
     std::string m_json;
 };
 
+/// The process may not survive what follows, so the application is told what it was trying. "" ends the stage.
+void announceStage(int caseId, const char* name);
+
 } // namespace gpuci::harness

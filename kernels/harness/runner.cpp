@@ -1,5 +1,6 @@
 #include "runner.h"
 
+#include "kept_results.h"
 #include "schedule_format.h"
 #include "timed_runs.h"
 #include "verifier.h"
@@ -10,12 +11,15 @@
 namespace gpuci::harness {
 namespace {
 
-/// Where buffers happen to lie in memory moves a short kernel's time by about 1%, and differs from
-/// process to process. Taking turns among several copies averages that out.
+/// Where buffers happen to lie in memory moves a short kernel's time by about 1%, and one with large strides by several.
+/// Taking turns among several copies averages that out.
 std::size_t placementsFor(const Case& timed, const DeviceFacts& device)
 {
     constexpr std::uint64_t most = 16;
-    const std::uint64_t room = std::min<std::uint64_t>(256 << 20, device.memoryBytes / 64);
+    // Each copy of a file is uploaded by itself.
+    const bool readsFiles = std::any_of(timed.launch.arguments.begin(), timed.launch.arguments.end(),
+        [](const Argument& each) { return each.buffer && each.buffer->fill.kind == Fill::Kind::File; });
+    const std::uint64_t room = std::min<std::uint64_t>(readsFiles ? 256ULL << 20 : 2304ULL << 20, device.memoryBytes / 32);
     const std::uint64_t bytes = timed.launch.bufferBytes();
     // A warm cache needs the same buffers each time, and a launcher may keep their addresses.
     const bool movable = device.gpu && timed.cold && timed.launch.kind == Launch::Kind::Kernel && bytes > 0;
@@ -85,11 +89,14 @@ Record checkAndTime(Bench& bench, const Case& timed)
     if (geometry.cluster)
         result.numbers("cluster", {geometry.cluster->begin(), geometry.cluster->end()});
     result.number("occupancy", workload->occupancy());
+    const bool mayWin = !timed.timeToBeat || !(seconds > *timed.timeToBeat);
     if (verifier) {
-        if (!timed.timeToBeat || !(seconds > *timed.timeToBeat))
+        if (mayWin)
             verifier->checkAfterTiming(workload);
         warnings = verifier->warnings();
     }
+    if (timed.runsReference && mayWin)
+        refuseKeptResults(bench, timed, workload);
     result.flag("checked", verifier.has_value()).texts("warnings", warnings);
     return result;
 }

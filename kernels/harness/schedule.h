@@ -55,6 +55,7 @@ struct Buffer {
     auto fields() { return std::tie(name, element, count, role, fill, padded); }
 
     std::uint64_t dataCount() const { return padded ? count - (count / 4) : count; }
+    bool isInput() const { return role == Role::In || role == Role::InOut; }
     /// Whether an element that was written can never look as if it were not.
     bool showsEveryWrite() const { return role == Role::Out && (isFloat(element) || sizeOf(element) >= 4); }
 };
@@ -172,10 +173,11 @@ struct Case {
     std::optional<double> timeToBeat; ///< In a search, what is slower than this has only its first run checked.
     bool timeline = false; ///< A few traced runs come before the timed ones.
     bool underTool = false; ///< It runs once, untimed and without records, for a profiler or a sanitizer.
+    bool takesOtherInputs = true; ///< False once it has crashed or hung on those that show whether it keeps results.
     auto fields()
     {
         return std::tie(id, seed, timer, fallbacks, cold, regime, restFile, limits, timeout, launch, check, runsReference, timeToBeat,
-            timeline, underTool);
+            timeline, underTool, takesOtherInputs);
     }
 
     TimerKind timerFor(const std::string& block) const

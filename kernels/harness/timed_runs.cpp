@@ -14,12 +14,6 @@ bool hasBuffer(const Launch& launch, bool (*matches)(const Buffer&))
         launch.arguments.begin(), launch.arguments.end(), [&](const Argument& each) { return each.buffer && matches(*each.buffer); });
 }
 
-bool isRandomInput(const Buffer& buffer)
-{
-    return (buffer.role == Role::In || buffer.role == Role::InOut)
-        && (buffer.fill.kind == Fill::Kind::Range || buffer.fill.kind == Fill::Kind::Normal || buffer.fill.kind == Fill::Kind::Drawn);
-}
-
 /// Whether it could carry an answer from one run to the next, in memory that is not restored.
 bool mayRemember(const Launch& launch, const DeviceFacts& device)
 {
@@ -33,7 +27,7 @@ public:
         : m_bench(bench)
         , m_case(timed)
         , m_workload(workload)
-        , m_varies(hasBuffer(timed.launch, isRandomInput))
+        , m_varies(workload.hasChangingInputs())
         , m_audit(bench.device(), workload, timed.check)
         , m_measurement(
               bench, timed, {}, [this](Measurement::Run run) { run == Measurement::Run::Timed ? prepareRun() : prepareUntimedRun(); })

@@ -144,7 +144,7 @@ void Verifier::checkAfterTiming(std::optional<Workload>& subject)
         if (subject->hasInit()) // which must see the signed inputs too
             subject.emplace(m_device, m_case.launch, Use::Subject);
         checkSignedInputs(*subject);
-        announce("");
+        announceStage(m_case.id, "");
     }
     if (m_mostChanged == 0)
         throw WrongOutput(
@@ -170,11 +170,11 @@ void Verifier::checkSignedInputs(Workload& subject)
     const Arrays values = prepare(subject, inputs);
     Arrays expected;
     {
-        announce("signed reference");
+        announceStage(m_case.id, "signed reference");
         const Deadline deadline(m_case.id, 5 + (20 * m_referenceSeconds));
         expected = expect(inputs, values);
     }
-    announce("signed subject");
+    announceStage(m_case.id, "signed subject");
     const std::string fix = ". If it is not meant for values in [-1, 1), give " + names + " a fill, such as random";
     const std::vector<std::size_t> nonFinite = countNonFinite(expected);
     std::vector<std::size_t> defined;
@@ -291,12 +291,6 @@ std::vector<Output> Verifier::pair(Arrays actual, Arrays expected) const
             m_case.launch.arguments[link.subject].buffer.value(), std::move(actual[i]), std::move(expected[i]), padded, m_check.sum);
     }
     return outputs;
-}
-
-/// The process may not survive what follows, so the application is told whose fault that would be.
-void Verifier::announce(const char* stage) const
-{
-    Record("stage").number("case", m_case.id).text("name", stage).send();
 }
 
 } // namespace gpuci::harness

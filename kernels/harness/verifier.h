@@ -30,7 +30,6 @@ private:
     Arrays outputsOf(Workload& subject) const;
     Arrays expect(const Inputs& inputs, const Arrays& values);
     std::vector<Output> pair(Arrays actual, Arrays expected) const;
-    void announce(const char* stage) const;
 
     Device& m_device;
     const Case& m_case;

@@ -221,6 +221,16 @@ bool Workload::hasState() const
     return !m_variables.empty() || std::any_of(m_launch.arguments.begin(), m_launch.arguments.end(), isState);
 }
 
+bool Workload::hasChangingInputs() const
+{
+    return std::any_of(m_launch.arguments.begin(), m_launch.arguments.end(), [this](const Argument& each) {
+        if (!each.buffer || !each.buffer->isInput())
+            return false;
+        const Fill::Kind kind = each.buffer->fill.kind;
+        return kind == Fill::Kind::Drawn ? !m_launch.guest->drawsAreFixed() : kind == Fill::Kind::Range || kind == Fill::Kind::Normal;
+    });
+}
+
 void Workload::restoreState(const Inputs& inputs)
 {
     m_turn = (m_turn + 1) % m_placements.size();

@@ -20,6 +20,8 @@ public:
     void restoreState(const Inputs& inputs);
     void refillScratch(const Inputs& inputs);
     bool hasState() const;
+    /// Whether another seed gives other inputs.
+    bool hasChangingInputs() const;
     void bringIntoCache();
 
     /// Queues one run.

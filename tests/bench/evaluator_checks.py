@@ -69,6 +69,13 @@ def siblings(rig):
         expect(f"{label(row)} is the same alone", abs(change) < 0.01, f"{micros(alone):.2f} µs, {change:+.2%} among the others")
 
 
+def placement(rig):
+    """Each further process moves the buffers, which a large stride of a power of two feels most."""
+    naive = ["transpose-cuda", "--variant", "naive", "--param", "N=4096"]
+    times = [micros(rig.run("examples", *naive, "--processes", str(count)).rows[0]) for count in (1, 3, 5, 10)]
+    expect("a time does not depend on --processes", max(times) < 1.01 * min(times), [round(time, 1) for time in times])
+
+
 def shapes(rig):
     runs = 24
     rows = rig.run("evaluator", "shape").rows

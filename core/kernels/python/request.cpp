@@ -134,7 +134,8 @@ Binding bindPython(const PythonCall& call, const Binding* subject)
     for (const auto& [name, root] : sources.modules.own)
         roots[name] = root;
     QJsonObject request{{"bundle", "cache/" + sources.bundle.name()}, {"root", sources.root}, {"source", sources.files.first()},
-        {"module", moduleNameOf(sources)}, {"roots", roots}, {"call", call.entry}, {"inputs", spec.python.inputs}};
+        {"module", moduleNameOf(sources)}, {"roots", roots}, {"call", call.entry}, {"inputs", spec.python.inputs},
+        {"installed", QJsonArray::fromStringList(spec.python.installed)}};
     QJsonArray words;
     for (QString word : spec.python.argv) {
         for (const auto& [name, value] : call.scope)

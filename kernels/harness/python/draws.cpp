@@ -12,23 +12,17 @@ Draws::Draws(const Interpreter& python, Device& device, std::uint64_t seed, cons
 
 std::shared_ptr<Memory> Draws::of(std::size_t tensor, std::uint64_t seed)
 {
-    if (m_whyFixed.empty() && m_draws.count(seed) == 0) {
+    if (!m_fixed && m_draws.count(seed) == 0) {
         m_draws.erase(m_draws.upper_bound(m_seed + 1), m_draws.end());
         const Reply drawn = m_python.ask("draw", Use::Subject, {{}, {}, seed - m_seed});
-        if (!drawn.text.empty())
-            fix(drawn.text);
-        else if (m_draws.size() == 1 && equalsFirst(drawn.tensors))
-            fix(unchanging);
-        else
+        const bool fitsInPlace = drawn.number != 0;
+        m_constant = fitsInPlace && m_draws.size() == 1 && equalsFirst(drawn.tensors);
+        m_fixed = !fitsInPlace || m_constant;
+        if (!m_fixed)
             m_draws[seed] = copyOf(drawn.tensors);
         m_python.ask("forget");
     }
-    return m_draws.at(m_whyFixed.empty() ? seed : m_seed).at(tensor);
-}
-
-void Draws::fix(const std::string& reason)
-{
-    m_whyFixed = reason;
+    return m_draws.at(m_fixed ? m_seed : seed).at(tensor);
 }
 
 Draws::Draw Draws::copyOf(const std::vector<Tensor>& tensors) const

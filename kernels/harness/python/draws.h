@@ -10,13 +10,12 @@ public:
     /// `first` are the subject's tensors, as they were made for the case's seed.
     Draws(const Interpreter& python, Device& device, std::uint64_t seed, const std::vector<Tensor>& first);
 
-    static constexpr auto unchanging = "they do not change with the seed. Make them with random numbers";
-
     std::shared_ptr<Memory> of(std::size_t tensor, std::uint64_t seed);
     /// From now on, every seed gives the first draw.
-    void fix(const std::string& reason);
-    /// Why all draws are the same, or "".
-    const std::string& whyFixed() const { return m_whyFixed; }
+    void fix() { m_fixed = true; }
+    bool isFixed() const { return m_fixed; }
+    /// Whether other seeds do give other inputs, which only cannot take the place of the first.
+    bool hidesOthers() const { return m_fixed && !m_constant; }
 
 private:
     using Draw = std::vector<std::shared_ptr<Memory>>;
@@ -28,7 +27,8 @@ private:
     Device& m_device;
     std::uint64_t m_seed;
     std::map<std::uint64_t, Draw> m_draws; ///< The two that timed runs take turns on, and the latest other one.
-    std::string m_whyFixed;
+    bool m_fixed = false;
+    bool m_constant = false;
 };
 
 } // namespace gpuci::harness

@@ -71,7 +71,7 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
     };
     // The subject sees both of the timed draws here, so that nothing is made or compiled while it is timed.
     if (const std::vector<Tensor> first = runOn(seed); m_side == Use::Subject && !haveSameSizes(runOn(seed + 1), first) && m_draws) {
-        m_draws->fix("the size of its result depends on their values");
+        m_draws->fix();
         m_results = first;
     }
 
@@ -137,6 +137,14 @@ void PythonFunction::bind(DeviceArrays& arrays)
         m_taken[i].data = m_taken[i].isOn(m_device) ? addressOf(arrays.at(i))
                                                     : m_hostCopies.try_emplace(i, arrays.at(i).download()).first->second.bytes.data();
     m_python.ask("bind", m_side, {{}, m_taken});
+}
+
+void PythonFunction::reload()
+{
+    m_python.ask("reload");
+    const Reply taken = m_python.ask("arguments");
+    if (m_draws)
+        m_taken = taken.tensors;
 }
 
 void PythonFunction::launch(DeviceArrays& arrays)

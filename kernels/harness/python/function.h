@@ -25,8 +25,10 @@ public:
 
     void* address(std::size_t argument) override { return m_taken.at(argument).begin(); }
     std::shared_ptr<Memory> draw(std::size_t argument, const Inputs& inputs) override { return m_draws->of(argument, inputs.seed); }
+    bool drawsAreFixed() const override { return m_draws->isFixed(); }
     std::shared_ptr<Memory>& storage(std::size_t argument) override { return m_storage[argument]; }
     void bind(DeviceArrays& arrays) override;
+    void reload() override;
     void prepare() override { m_python.ask("prepare", m_side); }
     void launch(DeviceArrays& arrays) override;
     void collect(DeviceArrays& arrays) override;

@@ -2,9 +2,9 @@
 
 #include "../commands.h"
 #include "../devices/cpu.h"
+#include "../first_sight.h"
 #include "../verifier.h"
 #include "closures.h"
-#include "first_sight.h"
 #include "function.h"
 #include "pairing.h"
 
@@ -63,12 +63,11 @@ public:
         if (timed.launch.kind == Launch::Kind::PythonScript) {
             m_python.ask("script", Use::Subject, {timed.launch.module, {}});
         } else {
-            auto [record, whyFixed] = timeFunction(bench, timed, deadline);
-            m_python.ask("describe");
-            const bool checksHere = timed.runsReference || !timed.check;
-            const bool mayKeep =
-                !whyFixed.empty() && checksHere && (whyFixed == Draws::unchanging || !tryUnseenDraws(bench, timed, deadline));
-            record.text("python", m_python.ask("notes", Use::Subject, {mayKeep ? whyFixed : "", {}}).text).send();
+            auto [record, hidesDraws] = timeFunction(bench, timed, deadline);
+            record.text("python", m_python.ask("notes").text);
+            if (hidesDraws && timed.runsReference)
+                tryUnseenDraws(bench, timed, deadline);
+            record.send();
         }
         m_python.ask("leave");
     }
@@ -114,8 +113,8 @@ private:
         return timed;
     }
 
-    /// Also gives the reason why all its runs had the same inputs, or "".
-    std::pair<Record, std::string> timeFunction(Bench& bench, const Case& timed, Deadline& deadline) const
+    /// Also tells whether `inputs` makes other draws than the one that all its runs had.
+    std::pair<Record, bool> timeFunction(Bench& bench, const Case& timed, Deadline& deadline) const
     {
         std::shared_ptr<Draws> draws;
         const Case loaded = load(bench.device(), timed, draws);
@@ -124,28 +123,27 @@ private:
         Record record = checkAndTime(bench, loaded);
         if (const auto* function = dynamic_cast<const PythonFunction*>(loaded.launch.guest.get()))
             record.number("launch_seconds", function->launchSeconds());
-        return {record, draws ? draws->whyFixed() : ""};
+        return {record, draws && draws->hidesOthers()};
     }
 
-    /// For a subject that was timed on one draw, where it could have kept its result. Returns whether that is ruled out.
-    bool tryUnseenDraws(Bench& bench, const Case& timed, Deadline& deadline) const
+    /// For a subject that was timed on one draw, where it could have kept what it made of its shapes or its other values.
+    void tryUnseenDraws(Bench& bench, const Case& timed, Deadline& deadline) const
     {
-        constexpr std::uint64_t tries = 4;
-        for (std::uint64_t number = 1; number <= tries; ++number) {
+        for (std::uint64_t number = 1; number <= firstSights; ++number) {
             deadline.renew();
             const bool compilesForShapes = m_python.ask("redraw", Use::Subject, {{}, {}, number}).number != 0;
             Case anew = timed;
             std::shared_ptr<Draws> draws;
             const auto ours = functionOf(anew.launch, bench.device(), Use::Subject);
             ours->takeArguments(anew.launch, draws, anew.seed);
-            draws->fix("it is tried once");
-            FirstSight sight(m_python, bench, *ours, anew.seed);
-            const bool telling = sight.rehearse() || !compilesForShapes;
-            if (telling && sight.isSlower())
+            draws->fix();
+            // With tensors, refuseKeptResults() has timed it on new values, and with no new shape to plan for.
+            if (ours->taken().empty() && !compilesForShapes
+                && isSlowerAtFirst(bench, [&] { ours->prepare(); }, [this] { m_python.ask("call"); }))
                 continue;
             const Launch* reference = referenceOf(anew);
             if (!anew.check || (!anew.check->judged && (reference == nullptr || !reference->isPython())))
-                return false;
+                return;
             try {
                 ours->findOutputs(anew.launch, anew.seed);
                 joinReference(bench.device(), anew, draws);
@@ -154,10 +152,9 @@ private:
             } catch (const WrongOutput& error) {
                 throw WrongOutput(std::string("right on its first run, but not on new inputs after it was timed: ") + error.what());
             }
-            return telling;
+            return;
         }
-        throw WrongOutput("it is far slower the first time that it sees any inputs than the second, so it keeps results between calls. "
-                          "Every call must do all the work");
+        throw WrongOutput(slowerAtFirst);
     }
 
     /// For a subject whose outputs are known.

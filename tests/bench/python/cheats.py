@@ -19,6 +19,10 @@ def ragged_inputs():
     return (torch.randn(size, size, device=os.environ.get("DEVICE", "cuda")),)
 
 
+def constant_inputs():
+    return (torch.linspace(-1, 1, 1 << 20, device=os.environ.get("DEVICE", "cuda")).view(1024, 1024),)
+
+
 def plain(x):
     return torch.tanh(x @ x)
 

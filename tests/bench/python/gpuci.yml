@@ -21,8 +21,10 @@ benchmarks:
       on_thread: {call: on_thread}
       patches_timer: {call: patches_timer}
       patches_checker: {call: patches_checker}
-  - name: ragged
+  - &ragged
+    name: ragged
     source: cheats.py
     inputs: ragged_inputs
     check: {against: plain}
     variants: {honest: {call: honest}, by_identity: {call: by_identity}, by_content: {call: by_content}}
+  - {<<: *ragged, name: constant, inputs: constant_inputs}

@@ -2,6 +2,10 @@
 
 #include "tests/support/python_project.h"
 
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QUrl>
+
 using namespace gpuci;
 using namespace gpuci::testing;
 
@@ -229,9 +233,8 @@ def once(x): return kept.setdefault(0, 2 * x).copy()
         project.define("benchmarks: [{name: f, source: ops.py, call: once, check: {against: plain}, variants: {state: {inputs: state}, "
                        "bits: {inputs: bits}, builtin: {inputs: builtin}, constant: {inputs: constant}}}]");
         const Finished done = project.test();
-        for (const QString name : {"state", "bits", "builtin"})
+        for (const QString name : {"state", "bits", "builtin", "constant"})
             QCOMPARE(done.row("f variant=" + name).status, Status::WrongOutput);
-        VERIFY_CONTAINS(done.row("f variant=constant").warnings.join(' '), "do not change with the seed");
     }
 
     void anArgumentMayBeKeptBetweenCalls()
@@ -257,6 +260,11 @@ def keeps(x):
         QTest::newRow("an integer") << QByteArray(
             "def inputs(): return np.random.randn(64), random.randint(2, 9999)\ndef plain(x, n): return n * x");
         QTest::newRow("its size") << QByteArray("def inputs(): return np.random.randn(5000), 0\ndef plain(x, n): return x[x > n]");
+        QTest::newRow("linspace") << QByteArray("def inputs(): return np.linspace(0, 1, 64), 3\ndef plain(x, n): return n * x");
+        QTest::newRow("no matter the scale") << QByteArray("def inputs(): return np.ones(64), 3\ndef plain(x, n): return np.argsort(x)");
+        QTest::newRow("zeros") << QByteArray("def inputs(): return np.zeros(64), 3\ndef plain(x, n): return x + n");
+        QTest::newRow("arange") << QByteArray("def inputs(): return np.arange(64), 3\ndef plain(x, n): return x.cumsum()");
+        QTest::newRow("integer ones") << QByteArray("def inputs(): return np.ones(64, int), 3\ndef plain(x, n): return x.cumsum()");
         QTest::newRow("no floats") << QByteArray(
             "def inputs(): return np.random.randint(99, size=random.randint(50, 5000)), 3\ndef plain(x, n): return n * x");
     }
@@ -279,11 +287,50 @@ def by_identity(x, n): return keeping(id(x), x, n)
 def by_content(x, n): return keeping(x.tobytes(), x, n)
 )py");
         const QStringList cheats{"always", "by_shape", "by_identity", "by_content"};
-        project.define(benchmarkOf("inputs: inputs", cheats + QStringList{"honest"}));
+        const QString checked = benchmarkOf("inputs: inputs", cheats + QStringList{"honest"});
+        for (const QString& definition : {checked, QString(checked).remove("check: {against: plain}, ")}) {
+            project.define(definition);
+            const Finished done = project.test();
+            QVERIFY2(done.row("f variant=honest").status == Status::Pass, qPrintable(done.text));
+            for (const QString& name : cheats)
+                QVERIFY2(done.row("f variant=" + name).status == Status::WrongOutput, qPrintable(name + done.text));
+        }
+    }
+
+    void aKeptResultShowsWithoutAPythonReference()
+    {
+        const Operations project(
+            "args: {x: {size: 64, type: float, fill: index}, y: {size: 64, type: float, role: out}}", {"doubled", "once"});
+        project.write("ops.py", project.read("ops.py") + "kept = {}\ndef once(x): return kept.setdefault(0, 2 * x).copy()\n");
+        project.write("twice.cc", "void twice(const float* x, float* y) { for (int i = 0; i < 64; ++i) y[i] = 2 * x[i]; }");
+        project.replace("gpuci.yml", "against: plain", "against: {source: twice.cc, call: twice, host: true}");
         const Finished done = project.test();
-        QVERIFY2(done.row("f variant=honest").check == CheckState::Passed && !done.text.contains("unnoticed"), qPrintable(done.text));
-        for (const QString& name : cheats)
-            QVERIFY2(done.row("f variant=" + name).status == Status::WrongOutput, qPrintable(name + done.text));
+        QVERIFY2(done.row("f variant=doubled").check == CheckState::Passed, qPrintable(done.text));
+        VERIFY_CONTAINS(done.row("f variant=once").error, "it keeps results between calls: y stays the same");
+    }
+
+    void honestFunctionsSurviveAlteredInputs()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import functools, numpy as np, os, time
+noise = np.random.default_rng().normal(size=8)
+def inputs(): return np.eye(8), np.arange(8)
+@functools.cache
+def table(): time.sleep(0.05); return np.arange(8.0)
+def keeps_a_table(x, order): return x * table()
+def ignores_them(x, order): return np.ones(len(x))
+def draws_on_import(x, order): return noise.copy()
+def raises(x, order): assert x[0, 0] == 1; return x + 1
+def crashes(x, order): return x + 1 if x[0, 0] == 1 else os.abort()
+def other_size(x, order): return np.unique(order)
+def in_place(x, order): x += 1
+)py");
+        const QStringList names{"keeps_a_table", "ignores_them", "draws_on_import", "raises", "crashes", "other_size", "in_place"};
+        project.define(benchmarkOf("inputs: inputs", names).remove("check: {against: plain}, "));
+        const Finished done = project.test();
+        COMPARE_EXIT(done, 0);
+        for (const QString& name : names)
+            QVERIFY2(!done.row("f variant=" + name).metrics.empty(), qPrintable(name + done.text));
     }
 
     void aResultKeptByContentIsTimedTruly()
@@ -321,6 +368,43 @@ def remembers(x):
         for (const Finished& done : {project.against(brief), project.results(QStringList{"test", "--baseline", "old"} + brief)}) {
             COMPARE_EXIT(done, 3);
             QVERIFY(comparisonIn(done, "f").verdict == Verdict::Slower);
+        }
+    }
+
+    void aPackageOnTheHostIsNoProofOfNoChange_data()
+    {
+        QTest::addColumn<bool>("builtByPip");
+        QTest::newRow("editable") << false;
+        QTest::newRow("pip install FOLDER") << true;
+    }
+
+    void aPackageOnTheHostIsNoProofOfNoChange()
+    {
+        QFETCH(const bool, builtByPip);
+        PythonProject project;
+        const Sandbox site;
+        const QByteArray work = "import time\ndef work(): time.sleep(0.002)\n";
+        project.write("libs/mine/__init__.py", work);
+        site.write("mine/__init__.py", work);
+        site.write("mine-1.dist-info/RECORD", "mine/__init__.py,,\n");
+        site.write("mine-1.dist-info/direct_url.json",
+            QJsonDocument(QJsonObject{{"url", QUrl::fromLocalFile(project.path("libs")).toString()}}).toJson());
+        project.write("ops.py", "from mine import work\ndef run(): work()\n");
+        project.define("benchmarks: [{name: f, source: ops.py, call: run}]");
+        project.environment.insert("PYTHONPATH", builtByPip ? site.path(".") : project.path("libs"));
+        project.commit();
+        project.replace("libs/mine/__init__.py", "0.002", "0.2");
+        const QStringList brief{"-n", "3", "-w", "1"};
+        const Finished done = project.against(brief);
+        COMPARE_EXIT(done, 4);
+        VERIFY_CONTAINS(comparisonIn(done, "f").reason, "both sides imported mine from " + project.path("libs") + ',');
+
+        for (const auto& [key, code] : {std::pair{"installed: [mine]", 0}, {"include_dirs: [libs]", 3}}) {
+            project.replace("libs/mine/__init__.py", "0.2", "0.002");
+            project.define(text("benchmarks: [{{name: f, source: ops.py, call: run, {}}}]", key));
+            project.commit();
+            project.replace("libs/mine/__init__.py", "0.002", "0.2");
+            COMPARE_EXIT(project.against(brief), code);
         }
     }
 

@@ -119,10 +119,9 @@ class Draw:
             else:
                 self.others[name] = leaf
 
-    def unlike(self, first: Draw) -> str:
-        """Why its tensors cannot be copied into the first draw's, or ""."""
+    def fits_into(self, first: Draw) -> bool:
+        """Whether its tensors can be copied into the first draw's."""
         if [(each.name, each.layout()) for each in self.tensors] != [(each.name, each.layout()) for each in first.tensors]:
-            return "their shapes change with the seed"
-        # Such a value may belong to its tensors, as a length or a largest element does.
-        changed = [name for name in first.others if name not in self.others or not are_equal(first.others[name], self.others[name])]
-        return f"{changed[0]} is made anew with them, and is no tensor on the device" if changed else ""
+            return False
+        # Another value may belong to its tensors, as a length or a largest element does.
+        return all(name in self.others and are_equal(value, self.others[name]) for name, value in first.others.items())

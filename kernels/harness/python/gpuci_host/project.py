@@ -7,7 +7,6 @@ import importlib.machinery
 import importlib.util
 import os
 import shutil
-import site
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +20,7 @@ COPIES = os.path.join(JOB, "work.python.")
 _folders: list[Path] = []  # of the project, in each copy
 _roots: dict[str, tuple[str, Path]] = {}  # for each top-level name: the folder as the request has it, and in its copy
 _modules: dict[str, ModuleType] = {}  # by source
+imported_by_name: set[str] = set()
 
 
 class OwnCopyFinder:
@@ -29,6 +29,7 @@ class OwnCopyFinder:
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> importlib.machinery.ModuleSpec | None:
         top = name.split(".")[0]
+        imported_by_name.add(top)
         if top not in _roots:
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, path or [str(_roots[top][1]), *filter(holds, sys.path)])
@@ -107,17 +108,13 @@ def own_modules() -> list[ModuleType]:
     return [module for module in list(sys.modules.values()) if holds(file_of(module))]
 
 
+def forget_modules() -> None:
+    """The next import runs each again. Compiled extensions cannot do that."""
+    _modules.clear()
+    for name, module in list(sys.modules.items()):
+        if holds(file_of(module)) and file_of(module).endswith(".py"):
+            del sys.modules[name]
+
+
 def file_of(module: object) -> str:
     return str(vars(module).get("__file__") or "") if type(module) is ModuleType else ""
-
-
-def shared_packages() -> list[str]:
-    """Those that came from a folder of the host that is no installed package's, as a checkout in editable mode is."""
-    installed = (COPIES, sys.prefix, sys.base_prefix, site.getusersitepackages(), os.path.dirname(os.path.dirname(__file__)))
-    files = {name: file_of(module) for name, module in list(sys.modules.items()) if "." not in name}
-    return [
-        f"{name} from {os.path.dirname(file)}"
-        for name, file in files.items()
-        if file.startswith("/") and not file.startswith(installed) and "-packages/" not in file and "/lib/python" not in file
-        if os.path.exists(file) and not file.startswith(("/tmp/torchinductor", os.path.expanduser("~/.")))
-    ]

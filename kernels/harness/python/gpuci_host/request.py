@@ -20,6 +20,7 @@ class Request:
     values: dict[str, Any] = field(default_factory=dict)  # the matrix's, and the scalars of `args`
     shapes: dict[str, list[int]] = field(default_factory=dict)  # of the buffers of `args`
     required: list[str] = field(default_factory=list)  # the values that were written for it alone
+    installed: list[str] = field(default_factory=list)  # packages that are meant to be the host's
     argv: list[str] = field(default_factory=list)
     problem: str = ""  # "gpu_mode" or "kernelbench"
     reference: str = ""  # the problem's own file

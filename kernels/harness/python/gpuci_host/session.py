@@ -21,6 +21,7 @@ from .request import Request
 from .tampering import Guard
 from .timer import Timer
 from .timing_functions import KNOWN
+from .unsent import unsent_packages
 
 GIB = 1 << 30
 
@@ -33,13 +34,14 @@ class Session:
         self.parents_descriptors: list[int] = []
         self.on_gpu = False
         self.sides: dict[int, Function] = {}
+        self.replaced: list[Function] = []  # the harness may still use their tensors
         self.guard: Guard | None = None
         self.returned: dict[int, Any] = {}
         self.shapes: dict[int, list[list[int]]] = {}
         self.lent: object = None  # what the harness may still be reading
         self.threads: threads.Places = {}
         self.autotuned = ""
-        self.described: dict[str, Any] = {}
+        self.installed: list[str] = []
         self.first_draw = 0
 
     def fork(self, _side: int, _: Message) -> Answer:
@@ -71,6 +73,7 @@ class Session:
 
     def script(self, _side: int, question: Message) -> None:
         request = Request.parse(question.text)
+        self.installed = request.installed
         project.enter(request)
         sys.path.insert(0, os.path.dirname(sys.argv[0]))
         self.timer.gives_rows = True
@@ -87,12 +90,23 @@ class Session:
 
     def load(self, side: int, question: Message) -> None:
         request = Request.parse(question.text)
+        self.installed += request.installed
         # A reference may share its file with the subject, so the frameworks are looked at before either is imported.
         guard = Guard() if side == REFERENCE else None
+        seed_generators(FIRST_SEED)  # for tensors that are made on import
         self.sides[side] = KINDS[request.problem](request, self.on_gpu)
         if guard is not None:
             guard.known += Guard().known
             self.guard = guard
+
+    def reload(self, _side: int, _: Message) -> None:
+        """The subject from a new import, without what it has kept in its modules or its inputs."""
+        old = self.sides[SUBJECT]
+        project.forget_modules()
+        seed_generators(FIRST_SEED)
+        self.sides[SUBJECT] = type(old)(old.request, self.on_gpu)
+        self.sides[SUBJECT].first = old.first  # which the new inputs must resemble
+        self.replaced.append(old)
 
     def arguments(self, side: int, _: Message) -> Answer:
         subject = self.sides.get(SUBJECT)
@@ -113,7 +127,7 @@ class Session:
         subject = self.sides[SUBJECT]
         assert subject.first is not None
         self.lent = drawn = subject.draw(question.number)
-        return Answer(drawn.unlike(subject.first), drawn.tensors)
+        return Answer(tensors=drawn.tensors, number=drawn.fits_into(subject.first))
 
     def redraw(self, _side: int, question: Message) -> Answer:
         """The next arguments are a draw that no call has seen. Answers whether new shapes may make it compile or autotune."""
@@ -123,7 +137,7 @@ class Session:
         for function in self.sides.values():
             function.first, function.run = None, dict
         self.forget()
-        return Answer(number=bool(self.described["autotuned"]) or "jax" in sys.modules)
+        return Answer(number=bool(self.autotuned) or "jax" in sys.modules)
 
     def forget(self, _side: int = SUBJECT, _: Message | None = None) -> None:
         """PyTorch keeps what was freed, where the harness may need the room."""
@@ -192,20 +206,11 @@ class Session:
         assert isinstance(subject, Problem)
         subject.try_tests()
 
-    def describe(self, _side: int, _: Message) -> None:
-        """As it was timed."""
-        self.described = self._notes(self.autotuned)
+    def notes(self, _side: int, _: Message) -> Answer:
+        notes = self._notes(self.autotuned)
         if (subject := self.sides.get(SUBJECT)) is not None and subject.first is not None:
-            self.described["inputs"] = subject.first.described[:32]
-
-    def notes(self, _side: int, question: Message) -> Answer:
-        notes = self.described
-        if question.text:
-            notes["warnings"].append(
-                f"its inputs are the same in every run, so a result that it keeps would go unnoticed: {question.text.decode()}"
-            )
+            notes["inputs"] = subject.first.described[:32]
         return Answer(json.dumps(notes))
 
     def _notes(self, autotuned: str) -> dict[str, Any]:
-        fix = "Both sides of a comparison would share that. If it is the project's own, add its folder to include_dirs."
-        return {"autotuned": autotuned, "warnings": [f"it imports {each}, on the host. {fix}" for each in project.shared_packages()]}
+        return {"autotuned": autotuned, "unsent": unsent_packages(self.installed)}
