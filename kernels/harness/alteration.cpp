@@ -30,12 +30,12 @@ void jitter(HostArray& values, std::mt19937& random)
 void alterIntegers(HostArray& values, std::mt19937& random)
 {
     const std::size_t size = sizeOf(values.element);
-    const bool lowers = isUniform(values) && values.at(0) > 0;
+    const bool uniform = isUniform(values);
     for (std::size_t i = values.count() - 1; i-- > 1;) {
         if (random() % 2 == 0)
             continue;
-        if (lowers)
-            store(values, i, values.at(i) - 1);
+        if (uniform)
+            store(values, i, values.at(i) + (values.at(i) > 0 ? -1 : 1));
         else
             std::memcpy(&values.bytes[i * size], &values.bytes[(i - 1) * size], size);
     }
@@ -52,7 +52,7 @@ HostArray altered(HostArray values, Alteration alteration, unsigned attempt)
         if (alteration == Alteration::Integers)
             alterIntegers(values, random);
     } else if (alteration == Alteration::Scale) {
-        const double factor = std::pow(0.7, attempt + 1);
+        const double factor = 2.3 + attempt; // above 1, so that a running maximum moves too
         for (std::size_t i = 0; i < values.count(); ++i)
             store(values, i, values.at(i) * factor);
     } else {

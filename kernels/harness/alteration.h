@@ -8,7 +8,7 @@ namespace gpuci::harness {
 enum class Alteration {
     Scale, ///< Floats keep their order, symmetry and zeros.
     Jitter, ///< Floats keep their signs. A buffer of nothing but zeros gets random values.
-    Integers ///< They may be indices or offsets, so they keep their range and order. Floats jitter.
+    Integers ///< They may be indices or offsets, so they keep their range and order. If all are equal, some move by 1. Floats jitter.
 };
 
 /// Each `attempt` gives other values, if the alteration applies to these at all.

@@ -1,8 +1,8 @@
 #include "kept_results.h"
 
 #include "alteration.h"
+#include "deadline.h"
 #include "first_sight.h"
-#include "record.h"
 
 namespace gpuci::harness {
 namespace {
@@ -13,6 +13,7 @@ public:
         : m_bench(bench)
         , m_case(timed)
         , m_workload(workload)
+        , m_changing(workload.value().hasChangingInputs())
         , m_own{timed.seed, {}}
     {
     }
@@ -20,41 +21,81 @@ public:
     /// What is wrong, or "".
     std::string find()
     {
-        const Hashes timed = run(m_own);
-        Hashes unmoved = timed;
-        Values other{m_case.seed + 1, {}};
-        if (m_workload.value().hasChangingInputs()) {
-            keepEqual(unmoved, run(other));
-        } else {
-            readInputs();
-            for (const Alteration alteration : {Alteration::Scale, Alteration::Jitter, Alteration::Integers}) {
-                Values values = alter(alteration, 0);
-                if (std::equal(values.uploads.begin(), values.uploads.end(), m_own.uploads.begin(), haveSameBytes))
-                    continue;
-                if (isSlowerOnAllNew(alteration, values))
-                    return slowerAtFirst;
-                other = std::move(values);
-                if (keepEqual(unmoved, run(other)); unmoved.empty())
-                    break;
-            }
-            if (other.uploads.empty())
-                return {};
+        const bool referenceShowsIt = m_changing && m_case.check && !m_case.check->expected;
+        const std::vector<std::size_t> fixed = fixedFloats();
+        if (referenceShowsIt && fixed.empty())
+            return {};
+        Suspicion ofAll;
+        Suspicion ofSome;
+        try {
+            const auto start = std::chrono::steady_clock::now();
+            const Hashes timed = run(m_own);
+            m_patience = 10 + (20 * std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+            ofAll = referenceShowsIt ? Suspicion{} : alterAll(timed);
+            if (ofAll.slowerAtFirst)
+                return slowerAtFirst;
+            ofSome = ofAll.whole ? Suspicion{} : alterEach(fixed);
+        } catch (const std::runtime_error&) {
+            // It refuses them, or its result has another size. Either way, it has looked at them.
+            m_bench.device().synchronize();
         }
-        return unmoved.empty() ? "" : askFreshCopies(unmoved, other);
+        const std::string problem = askFreshCopies(ofAll);
+        return problem.empty() ? askFreshCopies(ofSome) : problem;
     }
 
     void restoreInputs() { m_workload.value().fill({m_case.seed}); }
 
 private:
-    using Hashes = std::map<std::size_t, std::uint64_t>; ///< Of each output.
-    using Uploads = std::map<std::size_t, HostArray>;
+    using Hashes = std::map<std::size_t, std::uint64_t>; ///< For each argument.
 
     struct Values {
         std::uint64_t seed = 0;
-        Uploads uploads; ///< In place of what the seed gives.
+        std::map<std::size_t, HostArray> uploads; ///< In place of what the seed gives.
     };
 
-    static bool haveSameBytes(const Uploads::value_type& a, const Uploads::value_type& b) { return a.second.bytes == b.second.bytes; }
+    /// Outputs that stayed the same on other values.
+    struct Suspicion {
+        Hashes unmoved;
+        Values values;
+        std::string changed; ///< The inputs that differ in those values.
+        bool whole = false; ///< No output moved with any input.
+        bool slowerAtFirst = false;
+    };
+
+    const Buffer& buffer(std::size_t argument) const { return m_case.launch.arguments[argument].buffer.value(); }
+
+    /// A lone value beside larger inputs is a setting, like a scalar argument. Tables may be kept for it.
+    std::vector<std::size_t> inputs() const
+    {
+        std::vector<std::size_t> large;
+        std::vector<std::size_t> lone;
+        for (std::size_t i = 0; i < m_case.launch.arguments.size(); ++i)
+            if (m_case.launch.arguments[i].buffer && buffer(i).isInput())
+                (buffer(i).count > 1 ? large : lone).push_back(i);
+        return large.empty() ? lone : large;
+    }
+
+    /// Those that no seed changes, if there are other inputs that would move the outputs all the same.
+    std::vector<std::size_t> fixedFloats()
+    {
+        std::vector<std::size_t> fixed;
+        const std::vector<std::size_t> all = inputs();
+        if (all.size() < 2)
+            return fixed;
+        Tallies tallies(m_bench.device(), all.size());
+        const auto talliesFor = [&](std::uint64_t seed) {
+            m_workload.value().fill({seed});
+            for (const std::size_t input : all)
+                m_workload.value().array(input).tally(tallies);
+            return tallies.take();
+        };
+        const std::vector<Tally> other = talliesFor(m_case.seed + 1);
+        const std::vector<Tally> own = talliesFor(m_case.seed);
+        for (std::size_t i = 0; i < all.size(); ++i)
+            if (buffer(all[i]).role == Role::In && isFloat(buffer(all[i]).element) && own[i].hash == other[i].hash)
+                fixed.push_back(all[i]);
+        return fixed;
+    }
 
     static void keepEqual(Hashes& hashes, const Hashes& others)
     {
@@ -63,23 +104,64 @@ private:
                 hashes.erase(found);
     }
 
-    /// An output that stays the same may not depend on the values at all. Then a copy that has seen only the others gives it too.
-    std::string askFreshCopies(const Hashes& unmoved, const Values& other)
+    Suspicion alterAll(const Hashes& timed)
     {
-        Hashes onOther; // empty if its result has another size
-        try {
-            onOther = runAfresh(other);
-        } catch (const OtherShape&) {
-            m_bench.device().synchronize();
-        }
-        std::optional<Hashes> onOwn; // which shows that loading it again changes nothing by itself
-        for (const auto& [argument, hash] : unmoved) {
-            if (!onOther.empty() && onOther.at(argument) == hash)
+        Suspicion found{timed, {m_case.seed + 1, {}}, "its inputs"};
+        bool tried = m_changing;
+        if (m_changing)
+            keepEqual(found.unmoved, run(found.values));
+        for (const Alteration alteration : {Alteration::Scale, Alteration::Jitter, Alteration::Integers}) {
+            if (tried && found.unmoved.empty())
+                break;
+            std::optional<Values> values = alter(inputs(), alteration, 0);
+            if (!values)
                 continue;
-            onOwn = onOwn ? onOwn : runAfresh(m_own);
-            if (onOwn->at(argument) == hash)
-                return "it keeps results between calls: " + m_case.launch.arguments[argument].buffer.value().name
-                    + " stays the same on other inputs, but differs if they come first. Every call must do all the work";
+            if (found.slowerAtFirst = !m_changing && isSlowerOnAllNew(alteration, *values); found.slowerAtFirst)
+                break;
+            keepEqual(found.unmoved, run(*values));
+            found.values = std::move(*values);
+            tried = true;
+        }
+        found.whole = !timed.empty() && found.unmoved.size() == timed.size();
+        return tried || found.slowerAtFirst ? found : Suspicion{};
+    }
+
+    /// Finds the inputs that move no output, such as a matrix whose inverse is kept.
+    Suspicion alterEach(const std::vector<std::size_t>& fixed)
+    {
+        read(fixed);
+        Suspicion found{{}, m_own, {}};
+        for (const std::size_t input : fixed) {
+            const Hashes own = run(m_own);
+            std::optional<Values> ignored;
+            for (const Alteration alteration : {Alteration::Scale, Alteration::Jitter}) {
+                if (std::optional<Values> values = alter({input}, alteration, 0)) {
+                    if (ignored = run(*values) == own ? std::move(values) : std::nullopt; !ignored)
+                        break;
+                }
+            }
+            if (ignored) {
+                found.unmoved = own;
+                found.values.uploads[input] = std::move(ignored->uploads.at(input));
+                found.changed += (found.changed.empty() ? "" : " and ") + buffer(input).name;
+            }
+        }
+        return found;
+    }
+
+    /// An output may not depend on those values at all. Then a copy of the code that has seen no others gives it too.
+    std::string askFreshCopies(const Suspicion& suspicion)
+    {
+        if (suspicion.unmoved.empty())
+            return {};
+        const Hashes onOther = runAfresh(suspicion.values);
+        std::optional<Hashes> onOwn; // which shows that loading it again changes nothing by itself
+        for (const auto& output : suspicion.unmoved) {
+            const auto gives = [&](const Hashes& hashes) { return std::count(hashes.begin(), hashes.end(), output) > 0; };
+            if (gives(onOther) || (!suspicion.whole && !gives(onOwn ? *onOwn : onOwn.emplace(runAfresh(m_own)))))
+                continue;
+            return "it keeps results between calls: " + buffer(output.first).name + " stays the same with other values in "
+                + suspicion.changed + ", and a fresh copy of the code does not agree. Every call must do all the work";
         }
         return {};
     }
@@ -88,28 +170,36 @@ private:
     {
         for (unsigned attempt = 0; attempt < firstSights; ++attempt) {
             if (attempt > 0)
-                values = alter(alteration, attempt);
+                values = alter(inputs(), alteration, attempt).value_or(values);
             run(m_own); // the device has been idle, and may be slow
+            const Deadline deadline(m_case.id, m_patience);
             if (!isSlowerAtFirst(m_bench, [&] { put(values); }, [this] { m_workload.value().launch(); }))
                 return false;
         }
         return true;
     }
 
-    void readInputs()
+    void read(const std::vector<std::size_t>& arguments)
     {
-        restoreInputs();
-        for (std::size_t i = 0; i < m_case.launch.arguments.size(); ++i)
-            if (const auto& buffer = m_case.launch.arguments[i].buffer; buffer && buffer->isInput())
-                m_own.uploads[i] = m_workload.value().array(i).download();
+        if (std::all_of(arguments.begin(), arguments.end(), [this](std::size_t each) { return m_own.uploads.count(each) > 0; }))
+            return;
+        put(m_own);
+        for (const std::size_t each : arguments)
+            m_own.uploads[each] = m_workload.value().array(each).download();
     }
 
-    Values alter(Alteration alteration, unsigned attempt) const
+    /// Empty if that changes none of them.
+    std::optional<Values> alter(const std::vector<std::size_t>& arguments, Alteration alteration, unsigned attempt)
     {
+        read(arguments);
         Values values = m_own;
-        for (auto& [argument, array] : values.uploads)
+        bool changed = false;
+        for (const std::size_t each : arguments) {
+            HostArray& array = values.uploads.at(each);
             array = altered(std::move(array), alteration, attempt);
-        return values;
+            changed = changed || array.bytes != m_own.uploads.at(each).bytes;
+        }
+        return changed ? std::optional(std::move(values)) : std::nullopt;
     }
 
     void put(const Values& values)
@@ -127,6 +217,7 @@ private:
     Hashes run(const Values& values)
     {
         put(values);
+        const Deadline deadline(m_case.id, m_patience);
         m_workload.value().runOnce();
         Hashes hashes;
         for (const auto& [argument, tally] : m_workload.value().changes())
@@ -134,19 +225,31 @@ private:
         return hashes;
     }
 
+    /// Empty if it cannot be loaded again, or refuses the values.
     Hashes runAfresh(const Values& values)
     {
-        restoreInputs();
-        m_workload.reset();
-        if (m_case.launch.guest)
-            m_case.launch.guest->reload();
-        m_workload.emplace(m_bench.device(), m_case.launch, Use::Subject);
-        return run(values);
+        m_patience = m_case.timeout; // it may compile again
+        try {
+            if (m_workload)
+                restoreInputs();
+            m_workload.reset();
+            if (m_case.launch.guest)
+                m_case.launch.guest->reload();
+            m_workload.emplace(m_bench.device(), m_case.launch, Use::Subject);
+            return run(values);
+        } catch (const DoesNotFit&) {
+            throw;
+        } catch (const std::runtime_error&) {
+            m_bench.device().synchronize();
+            return {};
+        }
     }
 
     Bench& m_bench;
     const Case& m_case;
     std::optional<Workload>& m_workload;
+    bool m_changing;
+    double m_patience = m_case.timeout; ///< Seconds for a run. On altered values, a loop may never end.
     Values m_own;
 };
 
@@ -154,18 +257,16 @@ private:
 
 void refuseKeptResults(Bench& bench, const Case& timed, std::optional<Workload>& workload)
 {
-    const bool referenceShowsIt = workload.value().hasChangingInputs() && timed.check && !timed.check->expected;
     // What `init` makes of the inputs, it may keep.
-    if (timed.launch.kind == Launch::Kind::Kernel || referenceShowsIt || workload.value().hasInit() || !timed.takesOtherInputs)
+    if (timed.launch.kind == Launch::Kind::Kernel || workload.value().hasInit() || !timed.takesOtherInputs)
         return;
     announceStage(timed.id, "other inputs");
     KeptResults search(bench, timed, workload);
     std::string problem;
     try {
         problem = search.find();
-    } catch (const std::runtime_error&) {
-        // It refuses them, or its result has another size. Either way, it has looked at them.
-        bench.device().synchronize();
+    } catch (const DoesNotFit&) {
+        bench.device().synchronize(); // there is no room for a second copy
     }
     if (workload)
         search.restoreInputs();

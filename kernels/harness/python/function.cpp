@@ -69,11 +69,17 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
             changed[argument] += tally.count;
         return m_results;
     };
+    m_spoils = false;
+    const std::vector<Tensor> first = runOn(seed);
+    if (first.size() > 1)
+        findConstants([&] { runOn(seed + 1); });
+    m_spoils = true;
+    spoilResults(m_results);
     // The subject sees both of the timed draws here, so that nothing is made or compiled while it is timed.
-    if (const std::vector<Tensor> first = runOn(seed); m_side == Use::Subject && !haveSameSizes(runOn(seed + 1), first) && m_draws) {
+    if (m_side == Use::Subject && !haveSameSizes(runOn(seed + 1), first) && m_draws)
         m_draws->fix();
+    if (!haveSameSizes(m_results, first))
         m_results = first;
-    }
 
     while (m_side == Use::Subject && m_device.facts().gpu && m_launches.wantsRun()) {
         m_device.synchronize();
@@ -93,6 +99,34 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
             buffer.role = Role::InOut;
     }
     addResults(launch, std::move(unchanged));
+}
+
+/// Beside its answer, a function may return a tensor that it keeps and only reads, such as a mask or a weight. Poison would ruin that.
+void PythonFunction::findConstants(const std::function<void()>& runAgain)
+{
+    const std::vector<Tensor> first = m_results;
+    std::vector<std::uint64_t> hashes(first.size());
+    std::transform(first.begin(), first.end(), hashes.begin(), [this](const Tensor& each) { return hashOf(m_device, each); });
+    m_python.ask("hold", m_side, {{}, {}, 1}); // so that no new tensor gets the same address
+    runAgain();
+    for (std::size_t i = 0; i < std::min(first.size(), m_results.size()); ++i)
+        if (m_results[i].data == first[i].data && hashOf(m_device, m_results[i]) == hashes[i])
+            m_constants.push_back(first[i]);
+    if (m_constants.size() == first.size())
+        m_constants.clear();
+    spoilResults(first);
+    m_python.ask("hold", m_side);
+}
+
+/// An allocator hands this memory out again, and a cache may return it. Neither must find an answer there.
+void PythonFunction::spoilResults(const std::vector<Tensor>& results) const
+{
+    for (const Tensor& result : results) {
+        const auto overlaps = [&](const Tensor& each) { return each.overlaps(result); };
+        if (std::none_of(m_taken.begin(), m_taken.end(), overlaps) && std::none_of(m_constants.begin(), m_constants.end(), overlaps))
+            spoil(m_device, result, m_side);
+    }
+    m_device.synchronize();
 }
 
 /// Returned tensors stand for the `out` buffers that it does not take, and then for the last `inout` ones that it leaves alone.
@@ -169,11 +203,10 @@ void PythonFunction::collect(DeviceArrays& arrays)
                     : "on other inputs the reference's result has another size or type, but its own does not");
         gather(m_device, m_results[i], to->second);
     }
-    // An allocator hands this memory out again, and a cache may return it. Neither must find an answer there.
-    for (const Tensor& result : m_results)
-        if (std::none_of(m_taken.begin(), m_taken.end(), [&](const Tensor& each) { return each.overlaps(result); }))
-            spoil(m_device, result, m_side);
-    m_device.synchronize();
+    if (m_spoils)
+        spoilResults(m_results);
+    else
+        m_device.synchronize();
 }
 
 void PythonFunction::judge(DeviceArrays& arrays, const Inputs& inputs)

@@ -4,6 +4,8 @@
 #include "draws.h"
 #include "launch_times.h"
 
+#include <functional>
+
 namespace gpuci::harness {
 
 /// A Python function: the subject, or its check's reference. Its launch's arguments are the buffers that it takes, and then one
@@ -35,6 +37,8 @@ public:
     void judge(DeviceArrays& arrays, const Inputs& inputs) override;
 
 private:
+    void findConstants(const std::function<void()>& runAgain);
+    void spoilResults(const std::vector<Tensor>& results) const;
     void addResults(Launch& launch, std::vector<Buffer> unchanged) const;
 
     const Interpreter& m_python;
@@ -45,6 +49,8 @@ private:
     std::vector<Tensor> m_taken;
     std::vector<Buffer> m_untaken; ///< The `out` buffers that it has no parameter for.
     std::vector<Tensor> m_results; ///< Of the last run.
+    std::vector<Tensor> m_constants; ///< Results that it keeps, and never writes.
+    bool m_spoils = true;
     std::map<std::size_t, std::shared_ptr<Memory>> m_storage;
     std::map<std::size_t, HostArray> m_hostCopies; ///< For a NumPy reference of what runs on a GPU.
 };

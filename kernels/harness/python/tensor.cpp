@@ -69,6 +69,16 @@ void gather(Device& device, const Tensor& from, DeviceArray& to)
     to.upload(values);
 }
 
+std::uint64_t hashOf(Device& device, const Tensor& tensor)
+{
+    DeviceArray copy(device, {{}, tensor.element, tensor.count(), Role::Out, {}}, Use::Subject);
+    copy.fill({});
+    gather(device, tensor, copy);
+    Tallies tallies(device, 1);
+    copy.tally(tallies);
+    return tallies.take().at(0).hash;
+}
+
 void spoil(Device& device, const Tensor& tensor, Use use)
 {
     if (tensor.readOnly == 0 && (tensor.isOn(device) || tensor.onHost != 0))

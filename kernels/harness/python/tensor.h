@@ -33,6 +33,7 @@ void* addressOf(const DeviceArray& array);
 
 /// Queues a copy of its elements, in their order.
 void gather(Device& device, const Tensor& from, DeviceArray& to);
+std::uint64_t hashOf(Device& device, const Tensor& tensor);
 /// Queues poison for all its elements.
 void spoil(Device& device, const Tensor& tensor, Use use);
 

@@ -265,6 +265,9 @@ def keeps(x):
         QTest::newRow("zeros") << QByteArray("def inputs(): return np.zeros(64), 3\ndef plain(x, n): return x + n");
         QTest::newRow("arange") << QByteArray("def inputs(): return np.arange(64), 3\ndef plain(x, n): return x.cumsum()");
         QTest::newRow("integer ones") << QByteArray("def inputs(): return np.ones(64, int), 3\ndef plain(x, n): return x.cumsum()");
+        QTest::newRow("integer zeros") << QByteArray("def inputs(): return np.zeros(64, int), 3\ndef plain(x, n): return x.cumsum()");
+        QTest::newRow("only with its structure")
+            << QByteArray("def inputs(): return np.ones((64, 64)) + np.eye(64), 3\ndef plain(x, n): return np.linalg.cholesky(x)");
         QTest::newRow("no floats") << QByteArray(
             "def inputs(): return np.random.randint(99, size=random.randint(50, 5000)), 3\ndef plain(x, n): return n * x");
     }
@@ -309,23 +312,76 @@ def by_content(x, n): return keeping(x.tobytes(), x, n)
         VERIFY_CONTAINS(done.row("f variant=once").error, "it keeps results between calls: y stays the same");
     }
 
+    void aKeptResultShowsWhereAFreshCopyDiffersAnyway()
+    {
+        const PythonProject project;
+        const QByteArray keeping = "\nkept = {}\ndef inputs(): return np.ones(8)\ndef f(x): return kept.setdefault(0, w * x).copy()\n";
+        project.write("unseeded.py", "import numpy as np, os\nw = np.frombuffer(os.urandom(8), np.uint8)" + keeping);
+        project.write("once.py", "import numpy as np\nassert not hasattr(np, 'taken')\nnp.taken = w = 2" + keeping);
+        project.define("benchmarks: [{name: f, call: f, inputs: inputs, variants: {a: {source: unseeded.py}, b: {source: once.py}}}]");
+        const Finished done = project.test();
+        for (const QString name : {"a", "b"})
+            VERIFY_CONTAINS(done.row("f variant=" + name).error, "it keeps results between calls");
+    }
+
+    void workOnOneFixedInputIsNotKept()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np
+def some(): return np.eye(8) + 1, np.ones(8), np.random.randn(8)
+def none(): return np.eye(8) + 1, np.ones(8), np.ones(8)
+def plain(matrix, unused, b): return np.linalg.inv(matrix) @ b
+kept = {}
+def keeps(matrix, unused, b): return kept.setdefault(0, np.linalg.inv(matrix)) @ b
+)py");
+        for (const QString inputs : {"some", "none"}) {
+            project.define(benchmarkOf("inputs: " + inputs, {"plain", "keeps"}));
+            const Finished done = project.test();
+            QVERIFY2(done.row("f variant=plain").status == Status::Pass, qPrintable(done.text));
+            VERIFY_CONTAINS(done.row("f variant=keeps").error, "with other values in matrix and unused");
+        }
+    }
+
+    void aTensorThatItKeepsMayBeReturnedBesideItsAnswer()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np
+mask, out = np.tri(8), np.zeros((8, 8))
+def inputs(): return np.random.randn(8, 8)
+def plain(x): return x * mask, mask
+def masked(x): return np.where(mask, x, 0), mask
+def skips_a_row(x): out[1:] = (x * mask)[1:]; return out, mask
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"masked", "skips_a_row"}));
+        const Finished done = project.test();
+        QVERIFY2(done.row("f variant=masked").check == CheckState::Passed, qPrintable(done.text));
+        QCOMPARE(done.row("f variant=skips_a_row").status, Status::WrongOutput);
+    }
+
     void honestFunctionsSurviveAlteredInputs()
     {
         const PythonProject project;
         project.write("ops.py", R"py(import functools, numpy as np, os, time
 noise = np.random.default_rng().normal(size=8)
-def inputs(): return np.eye(8), np.arange(8)
+def inputs(): return np.eye(8), np.arange(8), np.array(100.0)
 @functools.cache
 def table(): time.sleep(0.05); return np.arange(8.0)
-def keeps_a_table(x, order): return x * table()
-def ignores_them(x, order): return np.ones(len(x))
-def draws_on_import(x, order): return noise.copy()
-def raises(x, order): assert x[0, 0] == 1; return x + 1
-def crashes(x, order): return x + 1 if x[0, 0] == 1 else os.abort()
-def other_size(x, order): return np.unique(order)
-def in_place(x, order): x += 1
+@functools.cache
+def powers(base): time.sleep(0.05); return base ** -table()
+top = np.zeros(1)
+def keeps_a_table(x, order, base): return x * powers(float(base))
+def ignores_them(x, order, base): return np.ones(len(x))
+def draws_on_import(x, order, base): return x + noise, noise.copy()
+def running_maximum(x, order, base): top[:] = max(top[0], x.max()); return top.copy()
+def raises(x, order, base): assert x[0, 0] == 1; return x + 1
+def crashes(x, order, base): return x + 1 if x[0, 0] == 1 else os.abort()
+def other_size(x, order, base): return np.unique(order)
+def in_place(x, order, base): x += 1
+@functools.lru_cache(maxsize=0)
+def wrapped(x, order, base): return x + 1
 )py");
-        const QStringList names{"keeps_a_table", "ignores_them", "draws_on_import", "raises", "crashes", "other_size", "in_place"};
+        const QStringList names{"keeps_a_table", "ignores_them", "draws_on_import", "running_maximum", "raises", "crashes", "other_size",
+            "in_place", "wrapped"};
         project.define(benchmarkOf("inputs: inputs", names).remove("check: {against: plain}, "));
         const Finished done = project.test();
         COMPARE_EXIT(done, 0);
@@ -406,6 +462,32 @@ def remembers(x):
             project.replace("libs/mine/__init__.py", "0.002", "0.2");
             COMPARE_EXIT(project.against(brief), code);
         }
+    }
+
+    void aCheckoutIsNotTakenForAnInstallation()
+    {
+        PythonProject project;
+        const Sandbox host;
+        for (const QString folder : {"my-packages/dashed", "beside/neighbour", "beside/listed", "checkout/linked", "checkout/by_path"})
+            host.write(folder + "/__init__.py", "");
+        host.write("beside/listed-1.dist-info/RECORD", "listed/__init__.py,,\n");
+        host.write("beside/replaced.py", "import sys\nsys.modules[__name__] = len");
+        host.write("site-packages/ordinary.py", "");
+        host.write("tmp/generated.py", "");
+        QVERIFY(QFile::link(host.path("checkout/linked"), host.path("site-packages/linked")));
+        project.write("ops.py", R"py(import dashed, importlib.util as u, linked, listed, multiprocessing, neighbour, ordinary, os, replaced
+for name, path in ("by_path", "/../checkout/by_path/__init__.py"), ("generated", "/generated.py"):
+    spec = u.spec_from_file_location(name, os.path.normpath(os.environ["TMPDIR"] + path))
+    spec.loader.exec_module(u.module_from_spec(spec))
+def run(): pass
+)py");
+        project.define("benchmarks: [{name: f, source: ops.py, call: run}]");
+        project.environment.insert("TMPDIR", host.path("tmp"));
+        project.environment.insert(
+            "PYTHONPATH", QStringList{host.path("my-packages"), host.path("beside"), host.path("site-packages")}.join(':'));
+        QStringList names = project.test().row("f").unsentPackages;
+        QCOMPARE(names.replaceInStrings(QRegularExpression(" from .*"), ""),
+            (QStringList{"by_path", "dashed", "linked", "neighbour", "replaced"}));
     }
 
     void draftsRunAsTheyAre()

@@ -31,13 +31,16 @@ def find(module: ModuleType, name: str, source: str) -> Callable[..., Any]:
     return found  # type: ignore[no-any-return]
 
 
-def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+def signature_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
     """Empty if it does not say."""
     try:
-        signature = inspect.signature(getattr(function, "forward", function))
+        return list(inspect.signature(getattr(function, "forward", function)).parameters.values())
     except (TypeError, ValueError):
-        return {}
-    return {name: each for name, each in signature.parameters.items() if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
+        return []
+
+
+def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    return {each.name: each for each in signature_of(function) if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
 
 
 def frameworks_among(values: Iterable[object]) -> list[str]:
@@ -91,7 +94,7 @@ class Function:
         positional = list(drawn.arguments.values()) if by_position else []
         left = dict(list(self.parameters.items())[len(positional) :])
         given = {} if by_position else drawn.arguments
-        takes_any = not self.parameters or inspect.getfullargspec(getattr(self.function, "forward", self.function)).varkw
+        takes_any = not self.parameters or any(each.kind is each.VAR_KEYWORD for each in signature_of(self.function))
         named = {name: value for name, value in self.request.values.items() if name in left}
         named.update({name: value for name, value in given.items() if name in left or takes_any})
         require_all(self.request.call, left, named, f"Have {self.request.inputs or 'inputs'} return it, or add it to the matrix.")

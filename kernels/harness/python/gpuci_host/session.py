@@ -21,7 +21,7 @@ from .request import Request
 from .tampering import Guard
 from .timer import Timer
 from .timing_functions import KNOWN
-from .unsent import unsent_packages
+from .unsent import record_loads, unsent_packages
 
 GIB = 1 << 30
 
@@ -39,6 +39,7 @@ class Session:
         self.returned: dict[int, Any] = {}
         self.shapes: dict[int, list[list[int]]] = {}
         self.lent: object = None  # what the harness may still be reading
+        self.held: object = None
         self.threads: threads.Places = {}
         self.autotuned = ""
         self.installed: list[str] = []
@@ -47,6 +48,7 @@ class Session:
     def fork(self, _side: int, _: Message) -> Answer:
         process = os.fork()
         if process == 0:
+            record_loads()
             for descriptor in self.parents_descriptors:
                 os.close(descriptor)
             sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
@@ -183,6 +185,10 @@ class Session:
             gradients = [each for name, gradient in first.state.made_by_run() for each in trees.results_in(gradient, name)]
             found += [each for each in gradients if side == SUBJECT or all(each.data != returned.data for returned in found)]
         return Answer(tensors=found)
+
+    def hold(self, side: int, question: Message) -> None:
+        """Keeps the last results alive, or lets go of them."""
+        self.held = (self.returned[side], self.lent) if question.number else None
 
     def judge(self, _side: int, question: Message) -> None:
         """By the harness's copy of the results, which is what it audits."""

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import sys
 import sysconfig
 import tempfile
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import CodeType
 from urllib.parse import unquote, urlparse
 
 from . import project
 
 NOT_THE_USERS = ["__main__", "__mp_main__", "_remote_module_non_scriptable", __package__]
+
+_loaded: dict[str, str] = {}  # files, by the module's name
 
 
 def root_of(name: str, file: str) -> Path:
@@ -26,9 +31,26 @@ def may_be_generated(file: str) -> bool:
     return not file.endswith(".py") or file.startswith((tempfile.gettempdir() + "/", os.path.expanduser("~/.")))
 
 
-def is_installation(root: Path) -> bool:
-    standard = Path(sysconfig.get_path("stdlib"))
-    return standard in (root, root.parent) or any(part.endswith("-packages") for part in root.parts) or any(root.glob("*.dist-info"))
+def record_loads() -> None:
+    """sys.modules misses a file that is loaded by its path, and a module that puts another object in its place."""
+    get_code = SourceFileLoader.get_code
+
+    def recording(loader: SourceFileLoader, name: str) -> CodeType | None:
+        _loaded[name] = loader.path
+        return get_code(loader, name)
+
+    SourceFileLoader.get_code = recording  # type: ignore[method-assign,assignment]
+
+
+def names_in(record: Path) -> set[str]:
+    """The top-level names among a distribution's files."""
+    names = {line.split("/")[0].split(".")[0] for line in record.read_text("utf-8").splitlines()}
+    return {name for name in names if not name.startswith(("_editable", "__editable"))}
+
+
+def is_installed(name: str, root: Path) -> bool:
+    for_packages = {"site-packages", "dist-packages"}.intersection(root.parts)
+    return bool(for_packages) or any(name in names_in(record) for record in root.glob("*.dist-info/RECORD"))
 
 
 def built_from_folders(root: Path) -> dict[str, str]:
@@ -38,21 +60,28 @@ def built_from_folders(root: Path) -> dict[str, str]:
         origin, record = json.loads(path.read_bytes()), path.with_name("RECORD")
         folder = unquote(urlparse(origin["url"]).path)
         if origin["url"].startswith("file:") and os.path.isdir(folder) and record.exists():
-            names = (line.split("/")[0].split(".")[0] for line in record.read_text("utf-8").splitlines())
-            folders.update((name, folder) for name in names if not name.startswith(("_editable", "__editable")))
+            folders.update((name, folder) for name in names_in(record))
     return folders
 
 
 def unsent_packages(installed: list[str]) -> list[str]:
     """As "NAME from FOLDER"."""
-    roots: dict[str, Path] = {}
-    for name, module in sorted(sys.modules.copy().items()):
-        top, file = name.split(".")[0], project.file_of(module)
+    files = {**_loaded, **{name: file for name, module in sys.modules.copy().items() if (file := project.file_of(module))}}
+    firsts: dict[str, tuple[str, str]] = {}
+    for name, file in sorted(files.items()):
+        top = name.split(".")[0]
         if file.startswith("/") and (top in project.imported_by_name or not may_be_generated(file)):
-            roots.setdefault(top, root_of(name, file))
-    built = {root: built_from_folders(root) for root in set(roots.values()) if is_installation(root)}
-    return [
-        f"{name} from {built[root][name] if root in built else root}"
-        for name, root in roots.items()
-        if name not in installed + NOT_THE_USERS and not project.holds(str(root)) and (root not in built or name in built[root])
-    ]
+            firsts.setdefault(top, (name, file))
+    standard = Path(sysconfig.get_path("stdlib"))
+    built = functools.cache(built_from_folders)
+    unsent = []
+    for top, (name, file) in firsts.items():
+        root = root_of(name, file)
+        is_standard = standard in (root, root.parent) and root.name != "site-packages"
+        if is_standard or top in installed + NOT_THE_USERS or project.holds(file):
+            continue
+        # A checkout may be linked into an installation. Some installers link each file instead.
+        real = (root / top).resolve().parent if (root / top).is_symlink() else root
+        if origin := built(real).get(top) if is_installed(top, real) else real:
+            unsent.append(f"{top} from {origin}")
+    return unsent
