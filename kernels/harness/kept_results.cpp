@@ -25,20 +25,13 @@ public:
         const std::vector<std::size_t> fixed = fixedFloats();
         if (referenceShowsIt && fixed.empty())
             return {};
-        Suspicion ofAll;
-        Suspicion ofSome;
-        try {
-            const auto start = std::chrono::steady_clock::now();
-            const Hashes timed = run(m_own);
-            m_patience = 10 + (20 * std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-            ofAll = referenceShowsIt ? Suspicion{} : alterAll(timed);
-            if (ofAll.slowerAtFirst)
-                return slowerAtFirst;
-            ofSome = ofAll.whole ? Suspicion{} : alterEach(fixed);
-        } catch (const std::runtime_error&) {
-            // It refuses them, or its result has another size. Either way, it has looked at them.
-            m_bench.device().synchronize();
-        }
+        const auto start = std::chrono::steady_clock::now();
+        const Hashes timed = run(m_own);
+        m_patience = 10 + (20 * std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        const Suspicion ofAll = referenceShowsIt ? Suspicion{} : alterAll(timed);
+        if (ofAll.slowerAtFirst)
+            return slowerAtFirst;
+        const Suspicion ofSome = ofAll.whole ? Suspicion{} : alterEach(fixed);
         const std::string problem = askFreshCopies(ofAll);
         return problem.empty() ? askFreshCopies(ofSome) : problem;
     }
@@ -104,26 +97,40 @@ private:
                 hashes.erase(found);
     }
 
+    /// False if it refuses the values that `attempt` gives it, or its result has another size on them.
+    bool takes(const std::function<void()>& attempt)
+    {
+        try {
+            attempt();
+            return true;
+        } catch (const DoesNotFit&) {
+            throw;
+        } catch (const std::runtime_error&) {
+            m_bench.device().synchronize();
+            return false;
+        }
+    }
+
     Suspicion alterAll(const Hashes& timed)
     {
         Suspicion found{timed, {m_case.seed + 1, {}}, "its inputs"};
-        bool tried = m_changing;
-        if (m_changing)
-            keepEqual(found.unmoved, run(found.values));
+        bool tried = m_changing && takes([&] { keepEqual(found.unmoved, run(found.values)); });
         for (const Alteration alteration : {Alteration::Scale, Alteration::Jitter, Alteration::Integers}) {
-            if (tried && found.unmoved.empty())
+            // A solver that starts from its last answer moves with scaled values, and is slower only on jittered ones.
+            if (tried && found.unmoved.empty() && (m_changing || alteration == Alteration::Integers))
                 break;
             std::optional<Values> values = alter(inputs(), alteration, 0);
-            if (!values)
-                continue;
-            if (found.slowerAtFirst = !m_changing && isSlowerOnAllNew(alteration, *values); found.slowerAtFirst)
-                break;
-            keepEqual(found.unmoved, run(*values));
-            found.values = std::move(*values);
-            tried = true;
+            const auto attempt = [&] {
+                found.slowerAtFirst = !m_changing && isSlowerOnAllNew(alteration, values.value());
+                keepEqual(found.unmoved, run(values.value()));
+                found.values = std::move(values.value());
+            };
+            tried = (values && takes(attempt)) || tried;
+            if (found.slowerAtFirst)
+                return found;
         }
         found.whole = !timed.empty() && found.unmoved.size() == timed.size();
-        return tried || found.slowerAtFirst ? found : Suspicion{};
+        return tried ? found : Suspicion{};
     }
 
     /// Finds the inputs that move no output, such as a matrix whose inverse is kept.
@@ -135,10 +142,12 @@ private:
             const Hashes own = run(m_own);
             std::optional<Values> ignored;
             for (const Alteration alteration : {Alteration::Scale, Alteration::Jitter}) {
-                if (std::optional<Values> values = alter({input}, alteration, 0)) {
-                    if (ignored = run(*values) == own ? std::move(values) : std::nullopt; !ignored)
-                        break;
-                }
+                std::optional<Values> values = alter({input}, alteration, 0);
+                Hashes outputs;
+                if (!values || !takes([&] { outputs = run(values.value()); }))
+                    continue;
+                if (ignored = outputs == own ? std::move(values) : std::nullopt; !ignored)
+                    break;
             }
             if (ignored) {
                 found.unmoved = own;
@@ -229,20 +238,17 @@ private:
     Hashes runAfresh(const Values& values)
     {
         m_patience = m_case.timeout; // it may compile again
-        try {
+        Hashes outputs;
+        takes([&] {
             if (m_workload)
                 restoreInputs();
             m_workload.reset();
             if (m_case.launch.guest)
                 m_case.launch.guest->reload();
             m_workload.emplace(m_bench.device(), m_case.launch, Use::Subject);
-            return run(values);
-        } catch (const DoesNotFit&) {
-            throw;
-        } catch (const std::runtime_error&) {
-            m_bench.device().synchronize();
-            return {};
-        }
+            outputs = run(values);
+        });
+        return outputs;
     }
 
     Bench& m_bench;
@@ -265,8 +271,8 @@ void refuseKeptResults(Bench& bench, const Case& timed, std::optional<Workload>&
     std::string problem;
     try {
         problem = search.find();
-    } catch (const DoesNotFit&) {
-        bench.device().synchronize(); // there is no room for a second copy
+    } catch (const std::runtime_error&) {
+        bench.device().synchronize(); // there is no room for a second copy, or the other values have broken its state
     }
     if (workload)
         search.restoreInputs();

@@ -324,6 +324,25 @@ def by_content(x, n): return keeping(x.tobytes(), x, n)
             VERIFY_CONTAINS(done.row("f variant=" + name).error, "it keeps results between calls");
     }
 
+    void aKeptResultShowsBehindValidationAndInAWarmStart()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np, time
+kept = {}
+def inputs(): return np.ones((8, 8))
+def validates(x):
+    assert (x == x.T).all()
+    return kept.setdefault(0, x @ x).copy()
+def starts_warm(x):
+    if (x / x.max()).tobytes() not in kept: time.sleep(0.02)
+    return x * kept.setdefault((x / x.max()).tobytes(), 2)
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"validates", "starts_warm"}).remove("check: {against: plain}, "));
+        const Finished done = project.test();
+        for (const QString name : {"validates", "starts_warm"})
+            VERIFY_CONTAINS(done.row("f variant=" + name).error, "keeps results between calls");
+    }
+
     void workOnOneFixedInputIsNotKept()
     {
         const PythonProject project;
@@ -473,10 +492,11 @@ def remembers(x):
         host.write("beside/listed-1.dist-info/RECORD", "listed/__init__.py,,\n");
         host.write("beside/replaced.py", "import sys\nsys.modules[__name__] = len");
         host.write("site-packages/ordinary.py", "");
-        host.write("tmp/generated.py", "");
+        for (const QString file : {"generated.py", "clone/.git/HEAD", "clone/cloned.py"})
+            host.write("tmp/" + file, "");
         QVERIFY(QFile::link(host.path("checkout/linked"), host.path("site-packages/linked")));
         project.write("ops.py", R"py(import dashed, importlib.util as u, linked, listed, multiprocessing, neighbour, ordinary, os, replaced
-for name, path in ("by_path", "/../checkout/by_path/__init__.py"), ("generated", "/generated.py"):
+for name, path in ("by_path", "/../checkout/by_path/__init__.py"), ("generated", "/generated.py"), ("cloned", "/clone/cloned.py"):
     spec = u.spec_from_file_location(name, os.path.normpath(os.environ["TMPDIR"] + path))
     spec.loader.exec_module(u.module_from_spec(spec))
 def run(): pass
@@ -487,7 +507,7 @@ def run(): pass
             "PYTHONPATH", QStringList{host.path("my-packages"), host.path("beside"), host.path("site-packages")}.join(':'));
         QStringList names = project.test().row("f").unsentPackages;
         QCOMPARE(names.replaceInStrings(QRegularExpression(" from .*"), ""),
-            (QStringList{"by_path", "dashed", "linked", "neighbour", "replaced"}));
+            (QStringList{"by_path", "cloned", "dashed", "linked", "neighbour", "replaced"}));
     }
 
     void draftsRunAsTheyAre()

@@ -28,7 +28,9 @@ def root_of(name: str, file: str) -> Path:
 
 def may_be_generated(file: str) -> bool:
     """Compilers load what they have built by its path, from a cache."""
-    return not file.endswith(".py") or file.startswith((tempfile.gettempdir() + "/", os.path.expanduser("~/.")))
+    cache = next((each for each in (tempfile.gettempdir() + "/", os.path.expanduser("~/.")) if file.startswith(each)), None)
+    in_checkout = cache and any((folder / ".git").exists() for folder in Path(file).parents if str(folder).startswith(cache))
+    return not file.endswith(".py") or bool(cache and not in_checkout)
 
 
 def record_loads() -> None:
