@@ -34,6 +34,11 @@ extern "C" int dup3(int from, int to, int flags) noexcept
     return static_cast<int>(syscall(SYS_dup3, from, to, flags));
 }
 
+extern "C" int dup2(int from, int to) noexcept
+{
+    return from == to ? to : dup3(from, to, 0);
+}
+
 // Qt's own copies of these count references unseen, so that the last owner's free() looks like a race.
 
 QString& QString::operator=(const QString& other) noexcept
