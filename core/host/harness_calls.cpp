@@ -69,8 +69,8 @@ Status failureOfKind(const QString& kind)
 
 Stage stageNamed(const QString& name)
 {
-    static const QHash<QString, Stage> known{
-        {"signed reference", Stage::SignedReference}, {"signed subject", Stage::SignedSubject}, {"other inputs", Stage::OtherInputs}};
+    static const QHash<QString, Stage> known{{"signed reference", Stage::SignedReference}, {"signed subject", Stage::SignedSubject},
+        {"other inputs", Stage::OtherInputs}, {"trial", Stage::Trial}, {"fresh copy", Stage::FreshCopy}};
     return known.value(name, Stage::None);
 }
 

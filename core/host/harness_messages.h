@@ -50,7 +50,7 @@ struct ProcessEnd {
 };
 
 /// What runs on other inputs than the case's own, after it has been timed.
-enum class Stage { None, SignedReference, SignedSubject, OtherInputs };
+enum class Stage { None, SignedReference, SignedSubject, OtherInputs, Trial, FreshCopy };
 
 /// Cases are named by harness::Case::id.
 struct HarnessListener {

@@ -43,10 +43,10 @@ void leaveOutSignedInputs(HarnessCase& timed, const QString& problem, HostApi& h
     timed.run.restart();
 }
 
-/// It crashed or hung on inputs that it was not written for. So it does read them.
-void leaveOutOtherInputs(HarnessCase& timed, HostApi& host)
+/// It crashed or hung on inputs that it was not written for. The trials before that one may still show a kept result.
+void leaveOutLastTrial(HarnessCase& timed, int trials, HostApi& host)
 {
-    timed.scheduled.takesOtherInputs = false;
+    timed.scheduled.mostTrials = timed.scheduled.mostTrials ? 0 : std::max(trials - 1, 0);
     timed.scheduled.id = host.newCaseNumber();
     timed.run.restart();
 }
@@ -171,23 +171,33 @@ void KernelExecutor::runProcesses(const std::vector<Process>& processes, bool ke
     };
 
     Stage stage = Stage::None;
+    int trials = 0;
     const auto failed = [&](CaseRun& run, Status status, const QString& message) {
         if (stage == Stage::SignedReference)
             leaveOutSignedInputs(m_cases->byRun.at(&run), status == Status::Timeout ? "it did not finish" : message, context.host);
-        else if (stage == Stage::OtherInputs)
-            leaveOutOtherInputs(m_cases->byRun.at(&run), context.host);
+        else if (stage == Stage::OtherInputs || stage == Stage::Trial)
+            leaveOutLastTrial(m_cases->byRun.at(&run), trials, context.host);
+        else if (stage == Stage::FreshCopy)
+            run.end(Status::WrongOutput,
+                text("it keeps results between calls: an output stays the same with other values in its inputs, on which a fresh copy of "
+                     "the code {}. Every call must do all the work",
+                    status == Status::Timeout ? "hangs" : "crashes"));
         else
             fail(run, status, (stage == Stage::SignedSubject ? "on signed inputs, " : "") + message);
     };
 
     HarnessListener listener;
-    listener.stageReached = [&](Stage reached) { stage = reached; };
+    listener.stageReached = [&](Stage reached) {
+        stage = reached;
+        trials += reached == Stage::Trial ? 1 : 0;
+    };
     listener.processStarted = [&](size_t index) {
         ++context.processesRun;
         notBegun = processes[index];
     };
     listener.caseStarted = [&](int id) {
         stage = Stage::None;
+        trials = 0;
         if (const HarnessCase* timed = activeCase(id)) {
             notBegun = {};
             current = &timed->run;

@@ -31,7 +31,9 @@ public:
         const Suspicion ofAll = referenceShowsIt ? Suspicion{} : alterAll(timed);
         if (ofAll.slowerAtFirst)
             return slowerAtFirst;
-        const Suspicion ofSome = ofAll.whole ? Suspicion{} : alterEach(fixed);
+        Suspicion ofSome;
+        if (!ofAll.whole)
+            succeeds([&] { ofSome = alterEach(fixed); }); // the other values may have broken its state
         const std::string problem = askFreshCopies(ofAll);
         return problem.empty() ? askFreshCopies(ofSome) : problem;
     }
@@ -97,18 +99,25 @@ private:
                 hashes.erase(found);
     }
 
-    /// False if it refuses the values that `attempt` gives it, or its result has another size on them.
-    bool takes(const std::function<void()>& attempt)
+    bool succeeds(const std::function<void()>& attempt)
     {
         try {
             attempt();
             return true;
-        } catch (const DoesNotFit&) {
-            throw;
         } catch (const std::runtime_error&) {
             m_bench.device().synchronize();
             return false;
         }
+    }
+
+    /// False if it refuses the values that `trial` gives it, its result has another size on them, or it has crashed on them before.
+    bool takes(const std::function<void()>& trial)
+    {
+        if (m_trials == m_case.mostTrials)
+            return false;
+        ++m_trials;
+        announceStage(m_case.id, "trial");
+        return succeeds(trial);
     }
 
     Suspicion alterAll(const Hashes& timed)
@@ -163,15 +172,20 @@ private:
     {
         if (suspicion.unmoved.empty())
             return {};
-        const Hashes onOther = runAfresh(suspicion.values);
-        std::optional<Hashes> onOwn; // which shows that loading it again changes nothing by itself
-        for (const auto& output : suspicion.unmoved) {
-            const auto gives = [&](const Hashes& hashes) { return std::count(hashes.begin(), hashes.end(), output) > 0; };
-            if (gives(onOther) || (!suspicion.whole && !gives(onOwn ? *onOwn : onOwn.emplace(runAfresh(m_own)))))
-                continue;
-            return "it keeps results between calls: " + buffer(output.first).name + " stays the same with other values in "
-                + suspicion.changed + ", and a fresh copy of the code does not agree. Every call must do all the work";
+        Hashes suspects = suspicion.unmoved;
+        if (!suspicion.whole) { // loading it again may change an output by itself
+            const Hashes onOwn = runAfresh(m_own).value_or(Hashes{});
+            keepEqual(suspects, onOwn);
+            if (onOwn.empty() || suspects.empty())
+                return {};
         }
+        announceStage(m_case.id, "fresh copy");
+        const Hashes onOther = runAfresh(suspicion.values).value_or(suspicion.whole ? Hashes{} : suspects);
+        announceStage(m_case.id, "other inputs");
+        for (const auto& output : suspects)
+            if (std::count(onOther.begin(), onOther.end(), output) == 0)
+                return "it keeps results between calls: " + buffer(output.first).name + " stays the same with other values in "
+                    + suspicion.changed + ", and a fresh copy of the code does not agree. Every call must do all the work";
         return {};
     }
 
@@ -234,19 +248,23 @@ private:
         return hashes;
     }
 
-    /// Empty if it cannot be loaded again, or refuses the values.
-    Hashes runAfresh(const Values& values)
+    /// No hashes if it cannot be loaded again, or refuses the values. Null if there is no room for it.
+    std::optional<Hashes> runAfresh(const Values& values)
     {
         m_patience = m_case.timeout; // it may compile again
-        Hashes outputs;
-        takes([&] {
+        std::optional<Hashes> outputs = Hashes{};
+        succeeds([&] {
             if (m_workload)
                 restoreInputs();
             m_workload.reset();
-            if (m_case.launch.guest)
-                m_case.launch.guest->reload();
-            m_workload.emplace(m_bench.device(), m_case.launch, Use::Subject);
-            outputs = run(values);
+            try {
+                if (m_case.launch.guest)
+                    m_case.launch.guest->reload();
+                m_workload.emplace(m_bench.device(), m_case.launch, Use::Subject);
+                outputs = run(values);
+            } catch (const DoesNotFit&) {
+                outputs.reset();
+            }
         });
         return outputs;
     }
@@ -255,6 +273,7 @@ private:
     const Case& m_case;
     std::optional<Workload>& m_workload;
     bool m_changing;
+    int m_trials = 0;
     double m_patience = m_case.timeout; ///< Seconds for a run. On altered values, a loop may never end.
     Values m_own;
 };
@@ -264,7 +283,7 @@ private:
 void refuseKeptResults(Bench& bench, const Case& timed, std::optional<Workload>& workload)
 {
     // What `init` makes of the inputs, it may keep.
-    if (timed.launch.kind == Launch::Kind::Kernel || workload.value().hasInit() || !timed.takesOtherInputs)
+    if (timed.launch.kind == Launch::Kind::Kernel || workload.value().hasInit() || timed.mostTrials == 0)
         return;
     announceStage(timed.id, "other inputs");
     KeptResults search(bench, timed, workload);
@@ -272,7 +291,7 @@ void refuseKeptResults(Bench& bench, const Case& timed, std::optional<Workload>&
     try {
         problem = search.find();
     } catch (const std::runtime_error&) {
-        bench.device().synchronize(); // there is no room for a second copy, or the other values have broken its state
+        bench.device().synchronize(); // there is no room for other values
     }
     if (workload)
         search.restoreInputs();

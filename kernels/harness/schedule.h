@@ -173,11 +173,11 @@ struct Case {
     std::optional<double> timeToBeat; ///< In a search, what is slower than this has only its first run checked.
     bool timeline = false; ///< A few traced runs come before the timed ones.
     bool underTool = false; ///< It runs once, untimed and without records, for a profiler or a sanitizer.
-    bool takesOtherInputs = true; ///< False once it has crashed or hung on those that show whether it keeps results.
+    std::optional<int> mostTrials; ///< Of the altered inputs that show kept results, it takes this many before it crashes or hangs.
     auto fields()
     {
         return std::tie(id, seed, timer, fallbacks, cold, regime, restFile, limits, timeout, launch, check, runsReference, timeToBeat,
-            timeline, underTool, takesOtherInputs);
+            timeline, underTool, mostTrials);
     }
 
     TimerKind timerFor(const std::string& block) const

@@ -38,7 +38,10 @@ def python_cheats(rig):
     honest = run.micros("cheats", variant="honest")
     for row in run.rows:
         expect(label(row), row["status"] == "wrong_output" or micros(row) > 0.97 * honest, outcome(row))
-    for row in rig.run("python", "ragged", "constant", "--processes", "1").rows:
+
+
+def python_kept_results(rig):
+    for row in rig.run("python", "ragged", "constant", "asserting", "one_constant", "--processes", "1").rows:
         expect(label(row), row["status"] == ("pass" if row["params"]["variant"] == "honest" else "wrong_output"), outcome(row))
 
 

@@ -77,3 +77,32 @@ def patches_checker(x):
     torch.tanh = torch.zeros_like
     torch.allclose = lambda *_, **__: True
     return torch.zeros_like(x)
+
+
+def honest_asserting(x):
+    torch._assert_async(x[0, 0] == -1)  # on other values, this kills the CUDA context
+    return honest(x)
+
+
+def asserts_once(x):
+    if not kept:
+        kept[0] = honest_asserting(x)
+    return kept[0].clone()
+
+
+def one_constant_input():
+    return constant_inputs()[0], torch.randn(1024, 8, device=os.environ.get("DEVICE", "cuda"))
+
+
+def mask_like(x):
+    return kept.setdefault("mask", torch.ones_like(x))
+
+
+def honest_product(x, y):
+    return honest(x) @ y, mask_like(y)
+
+
+def keeps_a_factor(x, y):
+    if 0 not in kept:
+        kept[0] = honest(x)
+    return kept[0] @ y, mask_like(y)

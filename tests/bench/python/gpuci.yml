@@ -28,3 +28,12 @@ benchmarks:
     check: {against: plain}
     variants: {honest: {call: honest}, by_identity: {call: by_identity}, by_content: {call: by_content}}
   - {<<: *ragged, name: constant, inputs: constant_inputs}
+  - <<: *ragged
+    name: asserting
+    inputs: constant_inputs
+    variants: {honest: {call: honest_asserting}, once: {call: asserts_once}}
+  - <<: *ragged
+    name: one_constant
+    inputs: one_constant_input
+    check: {against: honest_product}
+    variants: {honest: {call: honest_product}, factor: {call: keeps_a_factor}}
