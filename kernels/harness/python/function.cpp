@@ -70,7 +70,9 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
         return m_results;
     };
     m_spoils = false;
-    const std::vector<Tensor> first = runOn(seed);
+    std::vector<Tensor> first = runOn(seed);
+    if (studyState(workload, seed))
+        first = runOn(seed);
     if (first.size() > 1)
         findConstants([&] { runOn(seed + 1); });
     m_spoils = true;
@@ -99,6 +101,19 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
             buffer.role = Role::InOut;
     }
     addResults(launch, std::move(unchanged));
+}
+
+/// After the first run, Python finds what else it must restore. True if that took further runs.
+bool PythonFunction::studyState(Workload& workload, std::uint64_t seed) const
+{
+    bool ran = false;
+    for (; m_python.ask("study_state", m_side).number != 0; ran = true) {
+        m_device.synchronize();
+        workload.restore({seed});
+        m_device.synchronize();
+    }
+    m_device.synchronize();
+    return ran;
 }
 
 /// Beside its answer, a function may return a tensor that it keeps and only reads, such as a mask or a weight. Poison would ruin that.

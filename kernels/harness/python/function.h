@@ -8,6 +8,8 @@
 
 namespace gpuci::harness {
 
+class Workload;
+
 /// A Python function: the subject, or its check's reference. Its launch's arguments are the buffers that it takes, and then one
 /// for each tensor that it returns.
 class PythonFunction : public Guest {
@@ -37,6 +39,7 @@ public:
     void judge(DeviceArrays& arrays, const Inputs& inputs) override;
 
 private:
+    bool studyState(Workload& workload, std::uint64_t seed) const;
     void findConstants(const std::function<void()>& runAgain);
     void spoilResults(const std::vector<Tensor>& results) const;
     void addResults(Launch& launch, std::vector<Buffer> unchanged) const;

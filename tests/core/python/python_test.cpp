@@ -119,6 +119,75 @@ def accumulates(x): x.sin().sum().backward(); return x.grad
         COMPARE_EXIT(project.test(), 0);
     }
 
+    void aCacheAmongTheInputsStartsEachRunAlike_data()
+    {
+        QTest::addColumn<QByteArray>("cache");
+        QTest::newRow("a module's length") << QByteArray(R"py(class Cache(torch.nn.Module):
+    def __init__(self, room=64):
+        super().__init__()
+        self.register_buffer("data", torch.zeros(room, 4))
+        self.length = 1
+    def add(self, x):
+        self.data[self.length] = x
+        self.length += 1
+        return self.data[:self.length])py");
+        QTest::newRow("no room for a second run") << QByteArray(R"py(class Cache:
+    def __init__(self): self.free = [torch.zeros(2, 4)]
+    def add(self, x): return self.free.pop() + x)py");
+        QTest::newRow("a tensor that is replaced") << QByteArray(R"py(@dataclasses.dataclass
+class Cache:
+    keys: object = dataclasses.field(default_factory=lambda: torch.randn(1, 4))
+    def add(self, x):
+        self.keys = torch.cat([self.keys, x[None]])
+        return self.keys)py");
+        QTest::newRow("layers that the first run makes") << QByteArray(R"py(class Cache:
+    def __init__(self): self.layers, self.ready = {}, False
+    def add(self, x):
+        if not self.ready: self.layers, self.ready = {0: [x + 1]}, True
+        self.layers[0].append(x)
+        return torch.stack(self.layers[0]))py");
+    }
+
+    void aCacheAmongTheInputsStartsEachRunAlike()
+    {
+        QFETCH(const QByteArray, cache);
+        const PythonProject project;
+        project.write("ops.py", "import dataclasses, torch\n" + cache + R"py(
+def inputs(): return Cache(), torch.randn(4)
+def plain(cache, x):
+    keys = cache.add(x)
+    assert len(keys) == 2
+    return keys @ x
+def same(cache, x): return plain(cache, x)
+def forgets_x(cache, x): return plain(cache, x) * torch.tensor([1, 0])
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"same", "forgets_x"}));
+        const Finished done = project.test();
+        QVERIFY2(done.row("f variant=same").status == Status::Pass, qPrintable(done.text));
+        QVERIFY2(done.row("f variant=forgets_x").status == Status::WrongOutput, qPrintable(done.text));
+    }
+
+    void aTableThatAnInputMakesOnceIsLeftToIt()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np
+class Rotary:
+    def __init__(self): self.cached, self.table, self.position, self.built = 0, None, 0, np.zeros(1)
+    def __call__(self, x):
+        if self.cached < len(x):
+            self.built += 1
+            assert self.built == 1
+            self.cached, self.table = len(x), np.arange(len(x))
+        self.position += 1
+        return x * self.table + self.position
+def inputs(): return Rotary(), np.random.randn(8)
+def plain(rotary, x): return x * np.arange(8) + 1
+def lazy(rotary, x): return rotary(x)
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"lazy"}));
+        COMPARE_EXIT(project.test(), 0);
+    }
+
     void filesThatItOnlyNamesAreSent()
     {
         const PythonProject project;

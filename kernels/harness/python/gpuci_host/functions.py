@@ -6,11 +6,12 @@ import functools
 import importlib.util
 import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any, Callable
 
 from . import project, tensors
+from .attributes import Attributes
 from .errors import Refusal
 from .inputs import FIRST_SEED, Draw, drawing
 from .request import Request
@@ -57,6 +58,7 @@ class Function:
         self.folder = project.enter(request)
         self.first: Draw | None = None
         self.run: Callable[[], Any] = dict
+        self.attributes = Attributes({})
         self.load()
 
     def load(self) -> None:
@@ -99,6 +101,15 @@ class Function:
         named.update({name: value for name, value in given.items() if name in left or takes_any})
         require_all(self.request.call, left, named, f"Have {self.request.inputs or 'inputs'} return it, or add it to the matrix.")
         self.run = functools.partial(self.function, *positional, **named)
+        self.attributes = Attributes(drawn.arguments)
+
+    def study_state(self, first_result: object) -> Iterator[None]:
+        yield from self.attributes.find_moving(self.run, first_result)
+        if self.attributes.moving:
+            self.run = functools.partial(self.attributes.run_from_start, self.run)
+
+    def drop_arguments(self) -> None:
+        self.first, self.run, self.attributes = None, dict, Attributes({})
 
     def framework_for(self, name: str, may_use_host: bool) -> str:
         """By the parameter's annotation, by what the function uses, by what its file imports, or else by what is installed."""

@@ -8,6 +8,7 @@ import os
 import runpy
 import sys
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 from . import autotuning, project, tensors, threads, trees
@@ -40,6 +41,7 @@ class Session:
         self.shapes: dict[int, list[list[int]]] = {}
         self.lent: object = None  # what the harness may still be reading
         self.held: object = None
+        self.study: Iterator[None] | None = None
         self.threads: threads.Places = {}
         self.autotuned = ""
         self.installed: list[str] = []
@@ -114,6 +116,7 @@ class Session:
         subject = self.sides.get(SUBJECT)
         if subject is None or not subject.makes_inputs():
             return Answer(tensors=self.sides[side].wanted_buffers(side == REFERENCE))
+        subject.attributes.reset()  # `inputs` may return the same object again
         self.lent = drawn = subject.draw(self.first_draw)
         if subject.first is not None and [each.layout() for each in drawn.tensors] != [each.layout() for each in subject.first.tensors]:
             raise Refusal("its inputs have other shapes each time, even from the same seed, so the reference cannot get the same")
@@ -137,7 +140,7 @@ class Session:
         self.shapes.clear()
         self.returned.clear()
         for function in self.sides.values():
-            function.first, function.run = None, dict
+            function.drop_arguments()
         self.forget()
         return Answer(number=bool(self.autotuned) or "jax" in sys.modules)
 
@@ -162,6 +165,7 @@ class Session:
         self.returned[side] = self.lent = None
         if (first := self.sides[side].first) is not None:
             first.state.reset()
+        self.sides[side].attributes.reset()
         seed_generators(FIRST_SEED)
         autotuning.used.clear()
         self.threads = threads.places()
@@ -185,6 +189,13 @@ class Session:
             gradients = [each for name, gradient in first.state.made_by_run() for each in trees.results_in(gradient, name)]
             found += [each for each in gradients if side == SUBJECT or all(each.data != returned.data for returned in found)]
         return Answer(tensors=found)
+
+    def study_state(self, side: int, _: Message) -> Answer:
+        """One step of finding what a run moves on among its arguments. Answers whether to restore them, and take another."""
+        self.study = self.study or self.sides[side].study_state(self.returned[side])
+        if next(self.study, "done"):
+            self.study = None
+        return Answer(number=self.study is not None)
 
     def hold(self, side: int, question: Message) -> None:
         """Keeps the last results alive, or lets go of them."""
