@@ -55,6 +55,7 @@ SampleRecord samplesIn(const QJsonObject& json)
     for (const auto& [key, pairs] : {std::pair{"params", &record.params}, {"inputs", &record.inputs}})
         for (const auto& pair : notes[key].toArray())
             pairs->push_back({pair[0].toString(), pair[1].toString()});
+    record.warnings << notes["warnings"].toVariant().toStringList();
     record.autotuned = notes["autotuned"].toString();
     record.unsentPackages = notes["unsent"].toVariant().toStringList();
     return record;

@@ -23,6 +23,8 @@ struct Guest : Pinned {
 
     /// Loads it again, without what it has kept. Workloads that were made before are void.
     virtual void reload() = 0;
+    /// From now on, each run makes anew what the first one set up in its arguments, such as a table.
+    virtual void forgetSetUp() = 0;
 
     /// Whatever comes before a run, and is not timed.
     virtual void prepare() = 0;

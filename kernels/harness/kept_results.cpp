@@ -28,7 +28,7 @@ public:
         const auto start = std::chrono::steady_clock::now();
         const Hashes timed = run(m_own);
         m_patience = 10 + (20 * std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-        const Suspicion ofAll = referenceShowsIt ? Suspicion{} : alterAll(timed);
+        const Suspicion ofAll = referenceShowsIt ? Suspicion{} : alterAll(timed, m_changing && fixed.empty());
         if (ofAll.slowerAtFirst)
             return slowerAtFirst;
         Suspicion ofSome;
@@ -120,10 +120,13 @@ private:
         return succeeds(trial);
     }
 
-    Suspicion alterAll(const Hashes& timed)
+    Suspicion alterAll(const Hashes& timed, bool allFloatsChange)
     {
         Suspicion found{timed, {m_case.seed + 1, {}}, "its inputs"};
         bool tried = m_changing && takes([&] { keepEqual(found.unmoved, run(found.values)); });
+        // Another seed's values suffice, and unlike altered ones they pass any test that a first call makes of them.
+        if (tried && allFloatsChange && found.unmoved.size() < timed.size())
+            return found;
         for (const Alteration alteration : {Alteration::Scale, Alteration::Jitter, Alteration::Integers}) {
             // A solver that starts from its last answer moves with scaled values, and is slower only on jittered ones.
             if (tried && found.unmoved.empty() && (m_changing || alteration == Alteration::Integers))
@@ -145,6 +148,8 @@ private:
     /// Finds the inputs that move no output, such as a matrix whose inverse is kept.
     Suspicion alterEach(const std::vector<std::size_t>& fixed)
     {
+        if (m_case.launch.guest)
+            m_case.launch.guest->forgetSetUp(); // a rotary embedding may keep the table that it makes of its frequencies
         read(fixed);
         Suspicion found{{}, m_own, {}};
         for (const std::size_t input : fixed) {

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from evaluator_checks import bugs, calls, cheats, placement, projects, shapes, siblings
 from profile_checks import hot_lines, many_launches, timelines
-from python_checks import (python_accuracy, python_cheats, python_frameworks, python_kept_results, python_slowed, python_speed, python_tools,
-                           python_unchanged)
+from python_checks import (python_accuracy, python_cheats, python_frameworks, python_kept_results, python_slowed, python_speed, python_state,
+                           python_tools, python_unchanged)
 from rig import Rig, expect, failures, main
 from search_checks import bisect, tune
 from tensor_checks import burst, capped_verdicts, sustained, tensor_maps
@@ -153,5 +153,6 @@ def neighbours(rig: Rig) -> None:
 if __name__ == "__main__":
     main(__doc__, [launchers, kernels, examples, planted, profiles, hot_lines, many_launches, timelines, sanitizers, gate, programs, neighbours,
                    cheats, bugs, calls, siblings, placement, shapes, tensor_maps, projects, python_frameworks, python_cheats, python_kept_results,
-                   python_tools, python_accuracy, python_speed, python_unchanged, python_slowed, bisect, tune, burst, capped_verdicts, sustained])
+                   python_state, python_tools, python_accuracy, python_speed, python_unchanged, python_slowed, bisect, tune, burst,
+                   capped_verdicts, sustained])
     sys.exit(len(failures) > 0)

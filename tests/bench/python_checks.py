@@ -45,6 +45,12 @@ def python_kept_results(rig):
         expect(label(row), row["status"] == ("pass" if row["params"]["variant"] == "honest" else "wrong_output"), outcome(row))
 
 
+def python_state(rig):
+    for flags in [], ["--variant", "decode", "--regime", "sustained"]:
+        for row in rig.run("python", "cache", "--processes", "1", *flags).rows:
+            expect(label(row), row["status"] == "pass" and "is timed making" not in str(row.get("warnings")), outcome(row))
+
+
 def python_tools(rig):
     run = rig.run("examples/python", "softmax", "--processes", "1", command="profile")
     print(run.text)

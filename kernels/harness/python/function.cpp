@@ -71,7 +71,7 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
     };
     m_spoils = false;
     std::vector<Tensor> first = runOn(seed);
-    if (studyState(workload, seed))
+    if (findSetUp(workload, seed))
         first = runOn(seed);
     if (first.size() > 1)
         findConstants([&] { runOn(seed + 1); });
@@ -103,17 +103,33 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
     addResults(launch, std::move(unchanged));
 }
 
-/// After the first run, Python finds what else it must restore. True if that took further runs.
-bool PythonFunction::studyState(Workload& workload, std::uint64_t seed) const
+/// After the first run, Python tries which of its changes to the arguments may be left for the next. True if that took further runs.
+bool PythonFunction::findSetUp(Workload& workload, std::uint64_t seed) const
 {
-    bool ran = false;
-    for (; m_python.ask("study_state", m_side).number != 0; ran = true) {
-        m_device.synchronize();
-        workload.restore({seed});
-        m_device.synchronize();
+    const auto outputs = [&] {
+        std::vector<std::uint64_t> hashes;
+        for (const auto& [argument, tally] : workload.changes())
+            hashes.push_back(tally.hash);
+        for (const Tensor& result : m_results)
+            hashes.push_back(hashOf(m_device, result));
+        return hashes;
+    };
+    constexpr std::uint64_t sameInputs = 1;
+    std::optional<std::vector<std::uint64_t>> first;
+    bool same = false;
+    while (const std::uint64_t inputs = m_python.ask("find_set_up", m_side, {{}, {}, same ? 1U : 0U}).number) {
+        if (!first)
+            first = outputs();
+        try {
+            workload.fill({inputs == sameInputs ? seed : seed + 1});
+            workload.runOnce();
+            same = outputs() == first;
+        } catch (const std::runtime_error&) {
+            m_device.synchronize();
+            same = false;
+        }
     }
-    m_device.synchronize();
-    return ran;
+    return first.has_value();
 }
 
 /// Beside its answer, a function may return a tensor that it keeps and only reads, such as a mask or a weight. Poison would ruin that.

@@ -33,13 +33,14 @@ public:
     std::shared_ptr<Memory>& storage(std::size_t argument) override { return m_storage[argument]; }
     void bind(DeviceArrays& arrays) override;
     void reload() override;
+    void forgetSetUp() override { m_python.ask("forget_set_up", m_side); }
     void prepare() override { m_python.ask("prepare", m_side); }
     void launch(DeviceArrays& arrays) override;
     void collect(DeviceArrays& arrays) override;
     void judge(DeviceArrays& arrays, const Inputs& inputs) override;
 
 private:
-    bool studyState(Workload& workload, std::uint64_t seed) const;
+    bool findSetUp(Workload& workload, std::uint64_t seed) const;
     void findConstants(const std::function<void()>& runAgain);
     void spoilResults(const std::vector<Tensor>& results) const;
     void addResults(Launch& launch, std::vector<Buffer> unchanged) const;

@@ -37,3 +37,8 @@ benchmarks:
     inputs: one_constant_input
     check: {against: honest_product}
     variants: {honest: {call: honest_product}, factor: {call: keeps_a_factor}}
+  - name: cache
+    source: caches.py
+    inputs: inputs
+    check: {against: plain}
+    variants: {decode: {call: decode}, graphed: {call: graphed}}

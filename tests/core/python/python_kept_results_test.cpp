@@ -216,6 +216,25 @@ def f(x): return x @ x, np.tri(8)
             QVERIFY2(!done.row("f variant=" + name).metrics.empty(), qPrintable(name + done.text));
     }
 
+    void onlyItsFirstCallMayTestRandomInputs()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np, os
+def inputs(): return (np.random.dirichlet(np.ones(8)),)
+tested = []
+def f(p):
+    if not tested: tested.append(abs(p.sum() - 1) < 1e-6 or os.abort())
+    return p.cumsum(), len(p)
+def keeps_one(p):
+    if not tested: tested.append(p * 2)
+    return p.cumsum(), float(tested[0][0])
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"f", "keeps_one"}).remove("check: {against: plain}, "));
+        const Finished done = project.test();
+        QVERIFY2(done.row("f variant=f").status == Status::Pass, qPrintable(done.text));
+        VERIFY_CONTAINS(done.row("f variant=keeps_one").error, "it keeps results between calls");
+    }
+
     void workOnOneFixedInputIsNotKept()
     {
         const PythonProject project;

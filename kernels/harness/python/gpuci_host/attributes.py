@@ -1,40 +1,60 @@
-"""Python values among the arguments that every call moves on, such as a KV cache's length. They are put back before each run.
+"""Python values among the arguments that a call changes, such as a KV cache's length. They are put back before each run.
 
-What only the first call sets, such as a table, is left: making it again would be timed.
+What the first call only sets up, such as a table or a CUDA graph, is left, since making it again would be timed.
 """
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Container, Iterator
-from types import ModuleType
+from collections.abc import Generator
 from typing import Any, Callable
 
 from . import tensors
+from .objects import COLLECTIONS, PLAIN, members_of, reached_from
 
-PLAIN = (bool, int, float, complex, str, bytes, type(None))
-Slot = tuple[int, object]  # a dict's id and one of its keys, or a list's id and None
+SAME_INPUTS, OTHER_INPUTS = 1, 2  # as PythonFunction::findSetUp() knows them
+Slot = tuple[int, object]  # a holder's id, and one of its keys
 Contents = dict[Slot, list[object]]
 
 
-def members_of(value: Any) -> list[object]:
-    if isinstance(value, dict):
-        return list(dict.values(value))
-    if isinstance(value, (tuple, list, deque)):
-        return list(value)
-    if isinstance(value, (*PLAIN, type, ModuleType)) or not hasattr(value, "__dict__") or tensors.is_array(value):
-        return []
-    return [vars(value)]
+class Holder:
+    """A dict, an object, or a collection, which has one slot for all its members."""
+
+    def __init__(self, value: Any, path: str, owner: type) -> None:
+        self.value, self.path = value, path
+        self.owner = owner if isinstance(value, (dict, *COLLECTIONS)) else type(value)
+        self.saved = self.slots()
+
+    def slots(self) -> dict[Any, Any]:
+        return {None: tuple(self.value)} if isinstance(self.value, COLLECTIONS) else members_of(self.value)
+
+    def path_of(self, key: object) -> str:
+        return f"{self.path}[{key}]" if isinstance(self.value, (dict, *COLLECTIONS)) else f"{self.path}.{key}"
+
+    def restore(self, key: Any) -> None:
+        if isinstance(self.value, (list, deque)):
+            self.value.clear()
+            self.value.extend(self.saved[None])
+        elif isinstance(self.value, set):
+            self.value.clear()
+            self.value.add(0)
+            self.value.pop()  # each pop goes on from where the last one stopped
+            self.value.update(self.saved[None])
+        elif isinstance(self.value, dict):
+            if key in self.saved:
+                self.value[key] = self.saved[key]
+            else:
+                self.value.pop(key, None)
+        elif key in self.saved:
+            object.__setattr__(self.value, key, self.saved[key])
+        elif key in self.slots():
+            object.__delattr__(self.value, key)
 
 
-def reached_from(values: list[object], closed: Container[int] = ()) -> list[object]:
-    """It does not look inside the objects with those ids."""
-    found, seen = list(values), set()
-    for value in found:
-        if id(value) not in closed and id(value) not in seen:
-            seen.add(id(value))
-            found += members_of(value)
-    return found
+def is_empty(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(is_empty, value))
+    return value is None or tensors.is_array(value) and 0 in value.shape
 
 
 def are_same(a: object, b: object) -> bool:
@@ -42,59 +62,64 @@ def are_same(a: object, b: object) -> bool:
     return a is b or type(a) is type(b) and (isinstance(a, tuple) or type(a) in PLAIN and a == b)
 
 
-def changed_between(a: Contents, b: Contents) -> list[Slot]:
-    return [slot for slot in {**a, **b} if len(a.get(slot, ())) != len(b.get(slot, ())) or not all(map(are_same, a[slot], b[slot]))]
+def changed_between(a: Contents, b: Contents) -> set[Slot]:
+    return {slot for slot in {*a, *b} if len(a.get(slot, ())) != len(b.get(slot, ())) or not all(map(are_same, a[slot], b[slot]))}
 
 
 class Attributes:
     def __init__(self, arguments: dict[str, Any]) -> None:
-        containers = [each for each in reached_from([arguments]) if isinstance(each, (dict, list, deque))]
-        self.saved: dict[int, tuple[Any, Any]] = {
-            id(each): (each, dict(each) if isinstance(each, dict) else list(each)) for each in containers
-        }
+        self.holders: dict[int, Holder] = {}
+        found: list[tuple[Any, str, type]] = [(value, name, dict) for name, value in arguments.items()]
+        for value, path, owner in found:
+            if id(value) in self.holders or isinstance(value, PLAIN) or path.endswith("_hooks"):  # a lazy module removes its hook
+                continue
+            if (members := members_of(value)) or isinstance(value, (dict, *COLLECTIONS)) or hasattr(value, "__dict__"):
+                holder = self.holders[id(value)] = Holder(value, path, owner)
+                found += [(member, holder.path_of(key), holder.owner) for key, member in members.items()]
         self.initial = self.contents()
-        self.moving: list[Slot] = []
-        self.moved = False
-        self.results: list[object] = []  # they are not poisoned, so the allocator must not hand them out again
+        self.changed: set[Slot] = set()
+        self.left: set[Slot] = set()
+        self.remade: list[str] = []  # what looks like set-up, but cannot be left
+        self.has_run = False
 
     def contents(self) -> Contents:
-        found: Contents = {}
-        for owner, (container, _) in self.saved.items():
-            slots = {key: [value] for key, value in container.items()} if isinstance(container, dict) else {None: [container, *container]}
-            found.update(((owner, key), reached_from(values, self.saved)) for key, values in slots.items())
-        return found
+        slots = [((place, key), value) for place, holder in self.holders.items() for key, value in holder.slots().items()]
+        return {slot: reached_from(value, self.holders) for slot, value in slots}
 
-    def find_moving(self, run: Callable[[], object], first_result: object) -> Iterator[None]:
-        """Follows the first run. It yields when it needs the arguments restored for another."""
-        once = self.contents()
-        if not (changed := changed_between(self.initial, once)):
-            return
-        self.results.append(first_result)
-        try:
-            yield
-            self.results.append(run())
-            self.moving = changed_between(once, self.contents())
-            if self.moving:
-                yield
-                self.results.append(run())
-        except Exception:  # its cache is full, or what was put back belongs with what was left
-            self.moving += changed
+    def find_set_up(self) -> Generator[int, bool, None]:
+        """Follows the first run. It yields the inputs for another, and is told whether that gave the first one's outputs."""
+        self.changed = changed_between(self.initial, self.contents())
+        in_order = [slot for slot in self.contents() if slot in self.changed]
+        made = [(self.holders[place], key) for place, key in in_order if is_empty(self.holders[place].saved.get(key))]
+        # A flag or a size belongs with what was made, and all layers of one class are alike.
+        for owner, (holder, key) in {holder.owner: (holder, key) for holder, key in reversed(made)}.items():
+            slots = {slot for slot in self.changed if self.holders[slot[0]].owner is owner}
+            yield from self.try_leaving(slots)
+            if not any(each.owner is owner and (id(each.value), name) in self.left for each, name in made):
+                self.remade.append(holder.path if key is None else holder.path_of(key))
+
+    def try_leaving(self, slots: set[Slot]) -> Generator[int, bool, None]:
+        """They are set-up if other inputs can use them as they are, and get the same outputs."""
+        while slots:
+            yield OTHER_INPUTS
+            before = self.contents()
+            self.left |= slots
+            same = yield SAME_INPUTS
+            moved = changed_between(before, self.contents())
+            self.changed |= moved | changed_between(self.initial, before)
+            if same and not moved & slots:
+                return
+            self.left -= slots
+            slots = slots - moved if moved & slots else set()
 
     def run_from_start(self, run: Callable[[], object]) -> object:
         """Nothing is prepared between the untimed runs of a sustained load."""
-        if self.moved:
+        if self.has_run:
             self.reset()
-        self.moved = True
+        self.has_run = True
         return run()
 
     def reset(self) -> None:
-        self.moved = False
-        for owner, key in self.moving:
-            container, saved = self.saved[owner]
-            if not isinstance(container, dict):
-                container.clear()
-                container.extend(saved)
-            elif key in saved:
-                container[key] = saved[key]
-            else:
-                container.pop(key, None)
+        self.has_run = False
+        for place, key in self.changed - self.left:
+            self.holders[place].restore(key)

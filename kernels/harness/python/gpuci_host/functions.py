@@ -6,7 +6,7 @@ import functools
 import importlib.util
 import inspect
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from types import ModuleType
 from typing import Any, Callable
 
@@ -103,9 +103,9 @@ class Function:
         self.run = functools.partial(self.function, *positional, **named)
         self.attributes = Attributes(drawn.arguments)
 
-    def study_state(self, first_result: object) -> Iterator[None]:
-        yield from self.attributes.find_moving(self.run, first_result)
-        if self.attributes.moving:
+    def find_set_up(self) -> Generator[int, bool, None]:
+        yield from self.attributes.find_set_up()
+        if self.attributes.changed:
             self.run = functools.partial(self.attributes.run_from_start, self.run)
 
     def drop_arguments(self) -> None:

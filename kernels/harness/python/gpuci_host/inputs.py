@@ -83,7 +83,9 @@ def are_equal(a: object, b: object) -> bool:
     if a is b or tensors.is_sparse(a):
         return a is b
     if not tensors.is_array(a) or not tensors.is_plain(a) or type(a) is not type(b) or type(a).__module__ == "numpy" and not a.ndim:  # type: ignore[attr-defined]
-        return type(a) is type(b) and str(a == b) == "True"
+        with contextlib.suppress(RuntimeError, ValueError):  # it compares tensors that it holds
+            return type(a) is type(b) and str(a == b) == "True"
+        return False
     views = tensors.view(a), tensors.view(b)
     if views[0] is None or views[1] is None or views[0].layout() != views[1].layout():
         return views[0] is None and views[1] is None

@@ -8,7 +8,7 @@ import os
 import runpy
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Any
 
 from . import autotuning, project, tensors, threads, trees
@@ -41,7 +41,8 @@ class Session:
         self.shapes: dict[int, list[list[int]]] = {}
         self.lent: object = None  # what the harness may still be reading
         self.held: object = None
-        self.study: Iterator[None] | None = None
+        self.search: Generator[int, bool, None] | None = None
+        self.unspoiled: list[object] = []  # its results, which the allocator must not hand out again
         self.threads: threads.Places = {}
         self.autotuned = ""
         self.installed: list[str] = []
@@ -190,12 +191,23 @@ class Session:
             found += [each for each in gradients if side == SUBJECT or all(each.data != returned.data for returned in found)]
         return Answer(tensors=found)
 
-    def study_state(self, side: int, _: Message) -> Answer:
-        """One step of finding what a run moves on among its arguments. Answers whether to restore them, and take another."""
-        self.study = self.study or self.sides[side].study_state(self.returned[side])
-        if next(self.study, "done"):
-            self.study = None
-        return Answer(number=self.study is not None)
+    def find_set_up(self, side: int, question: Message) -> Answer:
+        """One step of the search. Answers with the inputs for another run, or with 0 at its end."""
+        has_begun = self.search is not None
+        try:
+            if self.search is None:
+                self.search = self.sides[side].find_set_up()
+                inputs = next(self.search)
+            else:
+                inputs = self.search.send(question.number != 0)
+        except StopIteration:
+            self.search, inputs = None, 0
+        if inputs or has_begun:
+            self.unspoiled.append(self.returned[side])
+        return Answer(number=inputs)
+
+    def forget_set_up(self, side: int, _: Message) -> None:
+        self.sides[side].attributes.left.clear()
 
     def hold(self, side: int, question: Message) -> None:
         """Keeps the last results alive, or lets go of them."""
@@ -227,6 +239,8 @@ class Session:
         notes = self._notes(self.autotuned)
         if (subject := self.sides.get(SUBJECT)) is not None and subject.first is not None:
             notes["inputs"] = subject.first.described[:32]
+            if remade := ", ".join(subject.attributes.remade):
+                notes["warnings"] = [f"every run is timed making {remade}. If that is needed only once, have inputs make it"]
         return Answer(json.dumps(notes))
 
     def _notes(self, autotuned: str) -> dict[str, Any]:
