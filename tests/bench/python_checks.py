@@ -48,7 +48,7 @@ def python_kept_results(rig):
 def python_state(rig):
     for flags in [], ["--variant", "decode", "--regime", "sustained"]:
         for row in rig.run("python", "cache", "--processes", "1", *flags).rows:
-            expect(label(row), row["status"] == "pass" and "is timed making" not in str(row.get("warnings")), outcome(row))
+            expect(label(row), row["status"] == "pass" and "as a first call" not in str(row.get("warnings")), outcome(row))
 
 
 def python_tools(rig):

@@ -71,7 +71,7 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
     };
     m_spoils = false;
     std::vector<Tensor> first = runOn(seed);
-    if (findSetUp(workload, seed))
+    if (findSetUp(workload, seed, changed))
         first = runOn(seed);
     if (first.size() > 1)
         findConstants([&] { runOn(seed + 1); });
@@ -104,7 +104,7 @@ void PythonFunction::findOutputs(Launch& launch, std::uint64_t seed)
 }
 
 /// After the first run, Python tries which of its changes to the arguments may be left for the next. True if that took further runs.
-bool PythonFunction::findSetUp(Workload& workload, std::uint64_t seed) const
+bool PythonFunction::findSetUp(Workload& workload, std::uint64_t seed, const std::map<std::size_t, std::uint64_t>& changed) const
 {
     const auto outputs = [&] {
         std::vector<std::uint64_t> hashes;
@@ -114,10 +114,14 @@ bool PythonFunction::findSetUp(Workload& workload, std::uint64_t seed) const
             hashes.push_back(hashOf(m_device, result));
         return hashes;
     };
+    std::vector<Tensor> written;
+    for (const auto& [argument, count] : changed)
+        if (count > 0)
+            written.push_back(m_taken.at(argument));
     constexpr std::uint64_t sameInputs = 1;
     std::optional<std::vector<std::uint64_t>> first;
     bool same = false;
-    while (const std::uint64_t inputs = m_python.ask("find_set_up", m_side, {{}, {}, same ? 1U : 0U}).number) {
+    while (const std::uint64_t inputs = m_python.ask("find_set_up", m_side, {{}, written, same ? 1U : 0U}).number) {
         if (!first)
             first = outputs();
         try {

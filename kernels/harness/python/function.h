@@ -40,7 +40,7 @@ public:
     void judge(DeviceArrays& arrays, const Inputs& inputs) override;
 
 private:
-    bool findSetUp(Workload& workload, std::uint64_t seed) const;
+    bool findSetUp(Workload& workload, std::uint64_t seed, const std::map<std::size_t, std::uint64_t>& changed) const;
     void findConstants(const std::function<void()>& runAgain);
     void spoilResults(const std::vector<Tensor>& results) const;
     void addResults(Launch& launch, std::vector<Buffer> unchanged) const;

@@ -137,26 +137,51 @@ def remembers(rotary, x):
         project.define(benchmarkOf("inputs: inputs", {"lazy", "remembers"}));
         const Finished done = project.test();
         COMPARE_EXIT(done, 0);
-        QVERIFY(!done.row("f variant=lazy").warnings.join(' ').contains("is timed making"));
-        VERIFY_CONTAINS(done.row("f variant=remembers").warnings.join(' '), "every run is timed making rotary.answer");
+        QVERIFY(!done.row("f variant=lazy").warnings.join(' ').contains("as a first call"));
+        VERIFY_CONTAINS(done.row("f variant=remembers").warnings.join(' '), "every run is timed as a first call, which sets rotary.answer");
         QVERIFY(done.row("f variant=remembers").metrics.at(0).processValues().at(0) >= 0.02);
     }
 
-    void anObjectsPublicTensorsAreChecked()
+    void aCachesTensorsAreChecked()
     {
         const PythonProject project;
         project.write("ops.py", R"py(import numpy as np
 class Cache:
-    def __init__(self): self.keys, self._workspace = np.random.randn(2, 4), np.zeros(4)
+    def __init__(self): self.keys, self._length = np.random.randn(2, 4), 1
 def inputs(): return Cache(), np.random.randn(4)
 def forgets(cache, x): return cache.keys[0] * x
 def plain(cache, x): cache.keys[1] = x; return forgets(cache, x)
-def with_workspace(cache, x): cache._workspace[:] = x; return plain(cache, cache._workspace)
 )py");
-        project.define(benchmarkOf("inputs: inputs", {"forgets", "with_workspace"}));
+        project.define(benchmarkOf("inputs: inputs", {"forgets"}));
+        VERIFY_CONTAINS(project.test().row("f variant=forgets").error, "cache.keys: 4 of 8");
+    }
+
+    void otherObjectsAreLeftAlone()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import concurrent.futures, numpy as np, threading, torch, types, weakref
+Box = types.SimpleNamespace
+def inputs():
+    loop = Box(x=torch.randn(4))
+    loop.parent = loop
+    return Box(
+        sampler=torch.distributions.Categorical(logits=torch.randn(4, 8)),
+        wrapper=Box(layer=torch.nn.Linear(4, 4).double()),
+        pool=concurrent.futures.ThreadPoolExecutor(1),
+        gone=weakref.proxy(torch.nn.ReLU()), loop=loop, block=0
+    ), torch.randn(4), Box(x=torch.randn(4), names=np.array(["cat", "dog"]))
+def f(o, x, labelled):
+    if not o.block: o.block = 64
+    o.pool.submit(int).result()
+    assert threading.active_count() < 10
+    return o.wrapper.layer.float()(x).detach() + o.sampler.sample()
+def resizes(o, x, labelled): return x.set_(torch.ones(4096))
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"f", "resizes"}).remove("check: {against: plain}, "));
         const Finished done = project.test();
-        VERIFY_CONTAINS(done.row("f variant=forgets").error, "cache.keys: 4 of 8");
-        QVERIFY2(done.row("f variant=with_workspace").status == Status::Pass, qPrintable(done.text));
+        QVERIFY2(done.row("f variant=f").status == Status::Pass, qPrintable(done.text));
+        QVERIFY(!done.row("f variant=f").warnings.join(' ').contains("as a first call"));
+        VERIFY_CONTAINS(done.row("f variant=resizes").error, "it gives its input x new memory");
     }
 };
 

@@ -9,10 +9,10 @@ from collections import deque
 from collections.abc import Generator
 from typing import Any, Callable
 
-from . import tensors
 from .objects import COLLECTIONS, PLAIN, members_of, reached_from
 
 SAME_INPUTS, OTHER_INPUTS = 1, 2  # as PythonFunction::findSetUp() knows them
+REPEATS = 4  # equal outputs in a row, to take a function for repeatable
 Slot = tuple[int, object]  # a holder's id, and one of its keys
 Contents = dict[Slot, list[object]]
 
@@ -29,7 +29,13 @@ class Holder:
         return {None: tuple(self.value)} if isinstance(self.value, COLLECTIONS) else members_of(self.value)
 
     def path_of(self, key: object) -> str:
+        if key is None:
+            return self.path
         return f"{self.path}[{key}]" if isinstance(self.value, (dict, *COLLECTIONS)) else f"{self.path}.{key}"
+
+    def is_length(self, key: object, written: list[str]) -> bool:
+        """An integer beside a tensor that the call writes to."""
+        return type(self.saved.get(key)) is int and any(name.startswith((f"{self.path}.", f"{self.path}[")) for name in written)
 
     def restore(self, key: Any) -> None:
         if isinstance(self.value, (list, deque)):
@@ -51,12 +57,6 @@ class Holder:
             object.__delattr__(self.value, key)
 
 
-def is_empty(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(is_empty, value))
-    return value is None or tensors.is_array(value) and 0 in value.shape
-
-
 def are_same(a: object, b: object) -> bool:
     """Tuples are told apart by their members, which are compared too."""
     return a is b or type(a) is type(b) and (isinstance(a, tuple) or type(a) in PLAIN and a == b)
@@ -75,31 +75,32 @@ class Attributes:
                 continue
             if (members := members_of(value)) or isinstance(value, (dict, *COLLECTIONS)) or hasattr(value, "__dict__"):
                 holder = self.holders[id(value)] = Holder(value, path, owner)
-                found += [(member, holder.path_of(key), holder.owner) for key, member in members.items()]
+                found += [(member, holder.path_of(key), holder.owner) for key, member in members.items() if not isinstance(member, PLAIN)]
         self.initial = self.contents()
         self.changed: set[Slot] = set()
         self.left: set[Slot] = set()
-        self.remade: list[str] = []  # what looks like set-up, but cannot be left
+        self.first_only: list[str] = []  # what only a first call changes, but cannot be left
         self.has_run = False
 
     def contents(self) -> Contents:
         slots = [((place, key), value) for place, holder in self.holders.items() for key, value in holder.slots().items()]
         return {slot: reached_from(value, self.holders) for slot, value in slots}
 
-    def find_set_up(self) -> Generator[int, bool, None]:
-        """Follows the first run. It yields the inputs for another, and is told whether that gave the first one's outputs."""
+    def find_set_up(self, written: list[str]) -> Generator[int, bool, None]:
+        """Follows the first run, which wrote to those tensors. Yields the inputs for another, and is told if the outputs were the same."""
         self.changed = changed_between(self.initial, self.contents())
-        in_order = [slot for slot in self.contents() if slot in self.changed]
-        made = [(self.holders[place], key) for place, key in in_order if is_empty(self.holders[place].saved.get(key))]
-        # A flag or a size belongs with what was made, and all layers of one class are alike.
-        for owner, (holder, key) in {holder.owner: (holder, key) for holder, key in reversed(made)}.items():
-            slots = {slot for slot in self.changed if self.holders[slot[0]].owner is owner}
+        # A flag or a size belongs with its table, and all layers of one class are alike.
+        by_owner: dict[type, set[Slot]] = {}
+        order = {place: rank for rank, place in enumerate(self.holders)}
+        for place, key in sorted(self.changed, key=lambda slot: order[slot[0]]):
+            if not self.holders[place].is_length(key, written):  # it is never left, not even on trial: the cache may be full
+                by_owner.setdefault(self.holders[place].owner, set()).add((place, key))
+        for slots in by_owner.values():
             yield from self.try_leaving(slots)
-            if not any(each.owner is owner and (id(each.value), name) in self.left for each, name in made):
-                self.remade.append(holder.path if key is None else holder.path_of(key))
 
     def try_leaving(self, slots: set[Slot]) -> Generator[int, bool, None]:
         """They are set-up if other inputs can use them as they are, and get the same outputs."""
+        steady: set[Slot] = set()  # what a second call has left as it was
         while slots:
             yield OTHER_INPUTS
             before = self.contents()
@@ -110,7 +111,16 @@ class Attributes:
             if same and not moved & slots:
                 return
             self.left -= slots
-            slots = slots - moved if moved & slots else set()
+            steady = slots - moved or steady
+            if not moved & slots:
+                break
+            slots = slots - moved
+        for _ in range(REPEATS if slots else 0):
+            if not (yield SAME_INPUTS):
+                self.left |= slots  # its outputs vary anyway, as with atomics
+                return
+        if steady:
+            self.first_only.append(min(self.holders[place].path_of(key) for place, key in steady))
 
     def run_from_start(self, run: Callable[[], object]) -> object:
         """Nothing is prepared between the untimed runs of a sustained load."""

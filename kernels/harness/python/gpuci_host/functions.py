@@ -103,8 +103,8 @@ class Function:
         self.run = functools.partial(self.function, *positional, **named)
         self.attributes = Attributes(drawn.arguments)
 
-    def find_set_up(self) -> Generator[int, bool, None]:
-        yield from self.attributes.find_set_up()
+    def find_set_up(self, written: list[str]) -> Generator[int, bool, None]:
+        yield from self.attributes.find_set_up(written)
         if self.attributes.changed:
             self.run = functools.partial(self.attributes.run_from_start, self.run)
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from . import tensors, trees
+from .errors import Refusal
 from .state import State
 from .tensors import Tensor
 
@@ -103,6 +104,7 @@ class Draw:
         self.others: dict[str, Any] = {}
         self.described: list[tuple[str, str]] = []
         self.state = State()
+        self.addresses: list[tuple[str, Any, int]] = []  # of PyTorch's tensors, which can move
         if (jax := sys.modules.get("jax")) is not None:
             jax.block_until_ready(list(arguments.values()))
         for name, leaf in (each for key, value in arguments.items() for each in self.state.leaves(value, key)):
@@ -118,8 +120,16 @@ class Draw:
                 self.described.append((name, str(leaf)[:80]))
             if tensor is not None and bool(tensor.on_host) != on_gpu and not tensor.read_only:
                 self.tensors.append(trees.named(tensor, name))
+                if hasattr(leaf, "data_ptr"):
+                    self.addresses.append((name, leaf, leaf.data_ptr()))
             else:
                 self.others[name] = leaf
+
+    def refuse_moved(self) -> None:
+        """The harness would go on writing to memory that has been freed."""
+        for name, tensor, address in self.addresses:
+            if tensor.data_ptr() != address:
+                raise Refusal(f"it gives its input {name} new memory, as resize_, .data = and Module.to do. Have inputs do that.")
 
     def fits_into(self, first: Draw) -> bool:
         """Whether its tensors can be copied into the first draw's."""

@@ -187,6 +187,7 @@ class Session:
                 if ours != theirs:
                     raise WrongOutput(f"it returns a tensor of the shape {ours}, and its reference one of {theirs}")
         if (first := self.sides[side].first) is not None:
+            first.refuse_moved()
             gradients = [each for name, gradient in first.state.made_by_run() for each in trees.results_in(gradient, name)]
             found += [each for each in gradients if side == SUBJECT or all(each.data != returned.data for returned in found)]
         return Answer(tensors=found)
@@ -196,7 +197,7 @@ class Session:
         has_begun = self.search is not None
         try:
             if self.search is None:
-                self.search = self.sides[side].find_set_up()
+                self.search = self.sides[side].find_set_up([each.name.decode() for each in question.all_tensors()])
                 inputs = next(self.search)
             else:
                 inputs = self.search.send(question.number != 0)
@@ -239,8 +240,11 @@ class Session:
         notes = self._notes(self.autotuned)
         if (subject := self.sides.get(SUBJECT)) is not None and subject.first is not None:
             notes["inputs"] = subject.first.described[:32]
-            if remade := ", ".join(subject.attributes.remade):
-                notes["warnings"] = [f"every run is timed making {remade}. If that is needed only once, have inputs make it"]
+            timed = (self.replaced or [subject])[0]
+            if names := ", ".join(timed.attributes.first_only):
+                notes["warnings"] = [
+                    f"every run is timed as a first call, which sets {names}. To time later calls, have inputs make the first"
+                ]
         return Answer(json.dumps(notes))
 
     def _notes(self, autotuned: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any, Callable
 
 from . import trees
 from .errors import Refusal
-from .objects import PLAIN, attributes_of, holds_arrays
+from .objects import attributes_of, is_record_of_arrays, members_of
 
 
 def is_a(value: object, module: str, name: str) -> bool:
@@ -21,22 +21,17 @@ class State:
         self.resets: list[Callable[[], object]] = []
         self.gradients: list[tuple[str, Any, Any]] = []  # each tensor that can have one, with the one that it began with
         self.optimizers: list[tuple[str, Any, int]] = []
-        self.seen: set[int] = set()
 
     def leaves(self, value: Any, name: str) -> Iterator[tuple[str, Any]]:
         """As trees.leaves(), but it looks inside those things, and notes what the harness cannot restore."""
         for path, leaf in trees.leaves(value, name):
-            if id(leaf) in self.seen:
-                continue
             if is_a(leaf, "torch.nn", "Module"):
-                self.seen.add(id(leaf))
                 members = {**leaf._parameters, **leaf._buffers, **leaf._modules}
                 members.update((key, each) for key, each in vars(leaf).items() if is_a(each, "torch", "Tensor"))
-                members.update((key, each) for key, each in vars(leaf).items() if key[0] != "_" and holds_arrays(each))
+                members.update((key, each) for key, each in vars(leaf).items() if key[0] != "_" and is_record_of_arrays(each))
                 for key, member in members.items():
                     yield from self.leaves(member, f"{path}.{key}")
             elif is_a(leaf, "torch.optim", "Optimizer"):
-                self.seen.add(id(leaf))
                 self.optimizers.append((path, leaf, len(leaf.state)))
                 for key, each in trees.leaves(list(leaf.state.values()), f"{path}.state"):
                     if is_a(each, "torch", "Tensor") and not each.dim():  # the count of steps, which stays on the host
@@ -47,13 +42,9 @@ class State:
                 self.resets.append(functools.partial(leaf.set_state, leaf.get_state()))
             elif is_a(leaf, "numpy.random", "Generator"):
                 self.resets.append(functools.partial(setattr, leaf.bit_generator, "state", leaf.bit_generator.state))
-            elif (attributes := attributes_of(leaf)) and holds_arrays(leaf):
-                self.seen.add(id(leaf))
-                for key, member in attributes.items():
-                    if key[0] != "_" or isinstance(member, PLAIN):
-                        yield from self.leaves(member, f"{path}.{key}")
-                    else:
-                        yield f"{path}.{key}", (member,)  # wrapped, since a library's private workspace is no input or output
+            elif attributes_of(leaf) and is_record_of_arrays(leaf):
+                for key, member in members_of(leaf).items():
+                    yield from self.leaves(member, f"{path}.{key}")
             else:
                 yield path, leaf
                 if is_a(leaf, "torch", "Tensor") and leaf.requires_grad and leaf.is_leaf:
