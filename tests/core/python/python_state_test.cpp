@@ -142,6 +142,25 @@ def remembers(rotary, x):
         QVERIFY(done.row("f variant=remembers").metrics.at(0).processValues().at(0) >= 0.02);
     }
 
+    void outputsThatVaryHideNoFirstCall()
+    {
+        const PythonProject project;
+        project.write("ops.py", R"py(import numpy as np, random, types
+def inputs(): return np.random.randn(64), types.SimpleNamespace(h=np.random.randn(64), decodes=False)
+def step(x, cache, prefill):
+    y = x * cache.h * (1 if cache.decodes else prefill)
+    cache.decodes = True
+    return y * (1 + 1e-12 * random.SystemRandom().random())  # as with atomics
+def plain(x, cache): return step(x, cache, 2)
+def same(x, cache): return step(x, cache, 2)
+def skips_prefill(x, cache): return step(x, cache, 1)
+)py");
+        project.define(benchmarkOf("inputs: inputs", {"same", "skips_prefill"}));
+        const Finished done = project.test();
+        QVERIFY2(done.row("f variant=same").status == Status::Pass, qPrintable(done.text));
+        QCOMPARE(done.row("f variant=skips_prefill").status, Status::WrongOutput);
+    }
+
     void aCachesTensorsAreChecked()
     {
         const PythonProject project;

@@ -12,7 +12,6 @@ from typing import Any, Callable
 from .objects import COLLECTIONS, PLAIN, members_of, reached_from
 
 SAME_INPUTS, OTHER_INPUTS = 1, 2  # as PythonFunction::findSetUp() knows them
-REPEATS = 4  # equal outputs in a row, to take a function for repeatable
 Slot = tuple[int, object]  # a holder's id, and one of its keys
 Contents = dict[Slot, list[object]]
 
@@ -112,13 +111,7 @@ class Attributes:
                 return
             self.left -= slots
             steady = slots - moved or steady
-            if not moved & slots:
-                break
-            slots = slots - moved
-        for _ in range(REPEATS if slots else 0):
-            if not (yield SAME_INPUTS):
-                self.left |= slots  # its outputs vary anyway, as with atomics
-                return
+            slots = slots - moved if moved & slots else set()
         if steady:
             self.first_only.append(min(self.holders[place].path_of(key) for place, key in steady))
 
